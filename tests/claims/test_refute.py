@@ -38,8 +38,8 @@ def reachable(rows, metric):
 
 
 def test_the_self_directed_bound_holds_and_its_stronger_form_fails():
-    proved = el.refute("ceil(sd/2) <= cs_min", max_instances=4)
-    assert proved and "up to 4 instances, under every distance" in proved.detail
+    unrefuted = el.refute("ceil(sd/2) <= cs_min", max_instances=4)
+    assert unrefuted and "up to 4 instances, under every distance" in unrefuted.detail
     refuted = el.refute("cs_min >= sd")
     assert refuted.status == "refuted" and refuted.witness.shape == (4, 2)
     assert values_of(refuted, "cs_min", "sd") == [1, 2]

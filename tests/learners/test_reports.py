@@ -98,7 +98,7 @@ def test_bhatias_statements(name, monkeypatch):
     sample = bhatia.small_settings()[::29]
     monkeypatch.setattr(bhatia, "small_settings", lambda: sample)
     asymptotic = name.endswith(("theorem-12", "lemma-32", "theorem-33"))
-    status = "refuted" if name == "bhatia-algorithm-1" else "unknown" if asymptotic else "proved"
+    status = "refuted" if name == "bhatia-algorithm-1" else "unknown" if asymptotic else "unrefuted"
     assert CATALOGUE[name][1](Limits()).status == status
 
 

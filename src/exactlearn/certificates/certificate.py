@@ -32,7 +32,7 @@ class Certificate:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the JSON. A file of that name is replaced only once the new one is whole."""
-        from exactlearn.classes.files.saving import replacing
+        from exactlearn.writing import replacing
 
         file, text = Path(path), self.to_json() + "\n"
         try:

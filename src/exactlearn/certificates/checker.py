@@ -611,6 +611,9 @@ def main(arguments: list[str] | None = None) -> int:
         return 130
     except OSError as error:
         parser.error(str(error))
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        return 70
 
 
 if __name__ == "__main__":

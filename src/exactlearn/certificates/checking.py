@@ -9,7 +9,14 @@ from exactlearn.certificates.certificate import Certificate, read
 from exactlearn.errors import InputError
 from exactlearn.verdict import Verdict
 
-CLAIM = "the certificate is a valid proof"
+SUBJECT = "the proof in the certificate"
+
+
+class Unaccepted(Verdict):
+    """A verdict on a proof that failed or was cut short. It says nothing of the claim, which may still be true."""
+
+    def _parts(self) -> tuple[str, str, str]:
+        return "rejected" if self.status == "refuted" else self.status, self.detail, ""
 
 
 def check(
@@ -33,7 +40,7 @@ def explain(
     _require_amount("max_lines", max_lines)
     verdict, proof = _checked(certificate, time_limit, memory_limit, True)
     if proof is None:
-        return verdict, f"{'rejected' if verdict.status == 'refuted' else 'unknown'}: {verdict.detail}"
+        return verdict, str(verdict)
     return verdict, str(verdict) if max_lines == 0 else f"{verdict}\n\n{readable.text(proof, max_lines)}"
 
 
@@ -43,9 +50,9 @@ def _checked(certificate: Any, seconds: Any, memory: Any, progress: bool) -> tup
     try:
         proof = checker.verify(_bytes(certificate), None if seconds is None else float(seconds), memory, progress)
     except checker.Rejected as complaint:
-        return Verdict("refuted", CLAIM, str(complaint), str(complaint)), None
+        return Unaccepted("refuted", SUBJECT, str(complaint), str(complaint)), None
     except (checker.Stopped, MemoryError) as stop:
-        return Verdict("unknown", CLAIM, str(stop) or "the memory ran out"), None
+        return Unaccepted("unknown", SUBJECT, str(stop) or "the memory ran out"), None
     return Verdict("proved", proof.statement), proof
 
 

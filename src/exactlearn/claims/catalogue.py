@@ -21,13 +21,13 @@ class Findings(dict[str, Finding]):
         return "\n".join(map(report, self.values()))
 
     def _repr_html_(self) -> str:
-        return "".join(replace(f, statement=f"{name}: {f.statement}")._repr_html_() for name, f in self.items())
+        return "".join(_named(finding)._repr_html_() for finding in self.values())
 
 
 def verify(*names: str, time_limit: float | None = None, progress: bool = True) -> Findings:
     """Check the named statements, or all, each within `time_limit` seconds.
 
-    A name may be partial, such as "theorem 2" or "bhatia". "Proved" means on the range that the verdict states.
+    A name may be partial, such as "theorem 2" or "bhatia". "Unrefuted" holds on the range that the verdict states.
     The certificates of a counterexample's game values are checked before it is reported.
     """
     findings = Findings()
@@ -65,8 +65,11 @@ def statements(*names: str) -> dict[str, str]:
 
 
 def report(finding: Finding) -> str:
-    details = "".join(f"\n    {line}" for line in finding.detail.splitlines())
-    return f"{finding.status}: {finding.name}: {finding.statement}{details}"
+    return str(_named(finding)).replace("\n", "\n    ")
+
+
+def _named(finding: Finding) -> Finding:
+    return replace(finding, statement=f"{finding.name}: {finding.statement}")
 
 
 def _words(name: str) -> str:

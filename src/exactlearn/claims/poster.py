@@ -17,6 +17,8 @@ from exactlearn.claims.universe import cube
 from exactlearn.classes.concept_class import ConceptClass
 
 SQUARE = (cube(2)[:, None] != cube(2)).sum(axis=2)  # The Hamming distance on {0,1}².
+GRIDS = ((1, 16), (2, 4))  # The dimension and the side.
+LIST_VARIABLES = range(2, 6)
 
 
 def _boolean_families(m: int) -> list[ConceptClass]:
@@ -49,12 +51,19 @@ def _(value: Values) -> Iterator[Case]:
         yield Case(cls, value(cls, "cs_min") == 1)
 
 
-@statement("poster-table-1-rectangles-mq", "Rectangles need Θ(k log 1/ε) membership queries", "16 points", True)
+@statement(
+    "poster-table-1-rectangles-mq",
+    "Rectangles need Θ(k log 1/ε) membership queries",
+    "16 points, but the bound checked is 1/(2ε) − 1 from below, which outgrows the statement",
+    True,
+)
 def _(value: Values) -> Iterator[Case]:
-    for k, bits in product((1, 2), range(1, 5)):
-        cls = families.rectangles(k, 16 if k == 1 else 4)
-        mq = value(cls, "mq", eps=Fraction(1, 2**bits))
-        yield Case(cls, True, f"ε = 1/{2**bits}, mq = {mq}, beside k·log₂(1/ε) = {k * bits}")
+    """1/(2ε) disjoint boxes of weight 2ε must be searched one by one, as no hypothesis is close to two of them."""
+    for k, side in GRIDS:
+        cls = families.rectangles(k, side)
+        for bits in range(1, (side**k).bit_length()):  # Down to the weight of one point.
+            mq, low = value(cls, "mq", eps=Fraction(1, 2**bits)), 2 ** (bits - 1) - 1
+            yield Case(cls, mq >= low, f"ε = 1/{2**bits}, mq = {mq}, 1/(2ε) − 1 = {low}, k·log₂(1/ε) = {k * bits}")
 
 
 @statement(
@@ -156,7 +165,7 @@ def _(value: Values) -> Iterator[Case]:
 
 @statement("poster-theorem-2-cs-min", "S_CSmin(DL²_m) ≥ 2^(m−2) − 1", "2 ≤ m ≤ 5", listed=True)
 def _(value: Values) -> Iterator[Case]:
-    for m in range(2, 6):
+    for m in LIST_VARIABLES:
         found, low = value(cls := families.decision_lists(m, 2), "cs_min"), 2 ** (m - 2) - 1
         yield Case(cls, found >= low, f"cs_min = {found}, 2^(m−2) − 1 = {low}")
 

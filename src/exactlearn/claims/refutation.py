@@ -1,4 +1,4 @@
-"""`refute`: the smallest counterexample to a claim, or a proof that there is none in a range."""
+"""`refute`: the smallest counterexample to a claim, or the range that holds none."""
 
 import math
 from dataclasses import dataclass, replace
@@ -53,7 +53,8 @@ def refute(
     A claim is text, a function of quantities by name, or a function of the class. If it is contrastive it ranges over
     every distance, over every `metric`, or takes the `distance` given. `where` keeps the classes that are
     "intersection_closed", "maximum" or pass a function. Where checking every class would take too long, `tries` local
-    searches per size take over unless `exhaustive` is set, and finding nothing is "unknown".
+    searches per size take over unless `exhaustive` is set, and finding nothing is "unknown". Where every class was
+    checked it is "unrefuted", which is truthy but no proof: a larger class may break the claim.
 
     >>> verdict = refute("vc <= rtd", max_instances=3)
     >>> verdict.status, verdict.witness.shape
@@ -115,7 +116,7 @@ class _Hunt:
             if isinstance(stop, KeyboardInterrupt):
                 raise Interrupted(stopped) from None
             return stopped
-        return Finding("proved" if self.complete == len(self.sizes) else "unknown", text, self._summary())
+        return Finding("unrefuted" if self.complete == len(self.sizes) else "unknown", text, self._summary())
 
     def _universe(self, instances: int) -> Universe:
         return Universe(instances, self.question.symmetry, self.question.fixed_distance(instances), self.max_concepts)

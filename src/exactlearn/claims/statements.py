@@ -48,7 +48,7 @@ def statement(
 ) -> Callable[[Cases], Cases]:
     """Add a statement, with its `text` as printed, that is checked `on` a range. The first case to fail refutes it.
 
-    An asymptotic statement is never proved. Its cases compare exact values with the proof's explicit bound.
+    If none fails it is unrefuted, or unknown if asymptotic: then its cases compare exact values with an explicit bound.
     Every case's note is shown for those, and where `listed` is set.
     """
 
@@ -88,4 +88,4 @@ def _check(text: str, on: str, asymptotic: bool, listed: bool, cases: Cases, val
         raise InputError(f"the statement {text!r} has no cases")
     checked = f"on {on} ({count:,} case{'s' * (count > 1)})"
     summary = f"asymptotic, so not proved; no explicit bound fails {checked}" if asymptotic else f"holds {checked}"
-    return Finding("unknown" if asymptotic else "proved", text, "\n".join([summary, *notes]))
+    return Finding("unknown" if asymptotic else "unrefuted", text, "\n".join([summary, *notes]))

@@ -4,6 +4,7 @@ import io
 import os
 import pkgutil
 import sys
+import traceback
 import warnings
 from collections.abc import Callable
 from functools import wraps
@@ -14,7 +15,7 @@ import typer
 
 from exactlearn import __version__
 from exactlearn.cli import commands
-from exactlearn.cli.status import BAD_INPUT, INTERRUPTED, STOPPED
+from exactlearn.cli.status import BAD_INPUT, CRASHED, INTERRUPTED, STOPPED
 from exactlearn.errors import InputError, Interrupted, NotExact
 from exactlearn_solvers.limits import LimitReached, unmasked
 
@@ -33,7 +34,7 @@ def _program(
 ) -> None:
     """Exact, certified query complexities of small concept classes.
 
-    Exit status: 0 done, 1 refuted or rejected, 2 bad input, 3 stopped at a limit, 130 Ctrl-C.
+    Exit status: 0 done, 1 refuted or rejected, 2 bad input, 3 stopped at a limit, 70 internal error, 130 Ctrl-C.
     """
 
 
@@ -53,10 +54,14 @@ def _reporting(command: Callable[..., None]) -> Callable[..., None]:
             status, message = BAD_INPUT, f"error: {error}"
         except (LimitReached, NotExact, MemoryError) as error:
             status, message = STOPPED, f"stopped: {str(error) or 'the memory ran out'}"
-        except (KeyboardInterrupt, SystemError) as stop:
-            if not isinstance(unmasked(stop), KeyboardInterrupt):
-                raise
-            status, message = INTERRUPTED, "interrupted"
+        except typer.Exit:
+            raise
+        except (KeyboardInterrupt, Exception) as stop:
+            if isinstance(unmasked(stop), KeyboardInterrupt):
+                status, message = INTERRUPTED, "interrupted"
+            else:
+                traceback.print_exc()
+                status, message = CRASHED, "internal error: this is a fault in exactlearn, and no verdict"
             if isinstance(stop, Interrupted):
                 print(stop.result)
         print(message, file=sys.stderr)

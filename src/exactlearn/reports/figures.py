@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from exactlearn import arguments, lrc
-from exactlearn.classes.files.saving import replacing
 from exactlearn.classes.grouped import GROUP, grouped
 from exactlearn.errors import InputError
 from exactlearn.learners.estimates import Estimate
 from exactlearn.reports.executors import Workers
+from exactlearn.writing import replacing
 
 QUICK_MATRICES, FULL_MATRICES, RUNS = 10, 100, 50
 LEARNERS = {

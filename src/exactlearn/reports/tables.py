@@ -15,7 +15,6 @@ import numpy as np
 
 from exactlearn import arguments, families
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.classes.files.saving import replacing
 from exactlearn.errors import InputError, Interrupted, one_of
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.result import Result
@@ -24,6 +23,7 @@ from exactlearn.reports import formats
 from exactlearn.reports.cells import Cell, Outcome, Solver
 from exactlearn.reports.executors import Workers
 from exactlearn.reports.store import Entry, Key, Store
+from exactlearn.writing import replacing
 from exactlearn_solvers.limits import Limits
 
 KEY_SECONDS = 10.0  # Finding a stored cell means tabulating its class, which is worth this long under any time limit.

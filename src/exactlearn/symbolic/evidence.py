@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from exactlearn import arguments
-from exactlearn.classes.files.saving import replacing
 from exactlearn.measures.result import Result
 from exactlearn.symbolic.spaces import Portable
+from exactlearn.writing import replacing
 from exactlearn_solvers.limits import Limits
 from exactlearn_solvers.sat.solving import dimacs, drat
 from exactlearn_solvers.smt.circuits import circuit_of

@@ -4,11 +4,8 @@ import csv
 import json
 import numbers
 import re
-import shutil
-import uuid
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +16,7 @@ from exactlearn.classes.distances import measured
 from exactlearn.classes.files.containers import FORMAT, VERSION, blaming
 from exactlearn.classes.files.words import as_text, cleaned, meanings
 from exactlearn.errors import InputError, TooLarge
+from exactlearn.writing import replacing
 
 SHEET_SHAPE = (2**20, 2**14)
 
@@ -33,23 +31,6 @@ def save(cls: ConceptClass, path: Any) -> None:
             _WRITERS[kind](cls, draft)
     if kind not in (".json", ".npz") and cls.family is None and (cls.distance is not None):
         warnings.warn(f"{kind} files do not keep the distance; .json and .npz do", stacklevel=3)
-
-
-@contextmanager
-def replacing(file: Path) -> Iterator[Path]:
-    """Yield a path to write, which takes the place of `file` only once it is whole."""
-    if file.exists() and not file.is_file():  # A pipe or a device is written to, never replaced.
-        yield file
-        return
-    target = file.resolve()
-    draft = target.with_name(f".draft-{uuid.uuid4().hex}{file.suffix.lower()}")
-    try:
-        yield draft
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _plain(value: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from exactlearn.cli.options import Json, bytes_of
-from exactlearn.cli.status import REFUTED, STOPPED
+from exactlearn.cli.status import OF_VERDICT
 
 
 def command(
@@ -23,4 +23,4 @@ def command(
     verdict, text = explain(file, lines, time_limit=time_limit, memory_limit=bytes_of(memory_limit))
     fields = {"status": verdict.status, "statement": verdict.statement, "detail": verdict.detail}
     print(json.dumps(fields | ({"text": text} if in_words else {})) if as_json else text)
-    raise Exit({"proved": 0, "refuted": REFUTED, "unknown": STOPPED}[verdict.status])
+    raise Exit(OF_VERDICT[verdict.status])

@@ -32,7 +32,7 @@ def command(
 ) -> None:
     """Draw a strategy's tree, a class's matrix, a run on a grid, or the growth of values."""
     from exactlearn import draw, solve, table
-    from exactlearn.classes.files.saving import replacing
+    from exactlearn.writing import replacing
 
     kind = one_of("picture", kind, KINDS)
     if output.suffix.lower() not in EXTENSIONS or not output.resolve().parent.is_dir():

@@ -6,7 +6,7 @@ from typer import Argument, Exit, Option
 
 from exactlearn.cli.inputs import DistanceOption, Jobs, Scheduler
 from exactlearn.cli.options import Json, Seed
-from exactlearn.cli.status import INTERRUPTED, REFUTED, STOPPED
+from exactlearn.cli.status import INTERRUPTED, OF_VERDICT
 from exactlearn.errors import Interrupted
 
 
@@ -39,7 +39,7 @@ def command(
             max_concepts=max_concepts, exhaustive=exhaustive, tries=tries, seed=seed, time_limit=time_limit,
             jobs=jobs, scheduler=scheduler,
         )  # fmt: skip
-        status = {"proved": 0, "refuted": REFUTED, "unknown": STOPPED}[finding.status]
+        status = OF_VERDICT[finding.status]
     except Interrupted as stop:
         finding, status = stop.result, INTERRUPTED
     print(json.dumps(finding.to_dict()) if as_json else finding, flush=True)

@@ -37,6 +37,6 @@ def command(
         raise KeyboardInterrupt from None
     finally:
         statuses = [finding.status for finding in findings]
-        tally = ", ".join(f"{statuses.count(status)} {status}" for status in ("proved", "refuted", "unknown"))
+        tally = ", ".join(f"{statuses.count(status)} {status}" for status in ("unrefuted", "refuted", "unknown"))
         print(json.dumps([finding.to_dict() for finding in findings]) if as_json else tally)
     raise Exit(REFUTED if "refuted" in statuses else STOPPED if any(finding.stopped for finding in findings) else 0)
