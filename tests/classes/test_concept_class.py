@@ -81,7 +81,7 @@ def test_a_bad_matrix_is_named(matrix, message):
         ({"distance": -np.ones((3, 3))}, "from 0 to 1 is negative"),
         ({"distance": np.full((3, 3), np.nan)}, "NaN"),
         ({"distance": lambda x, y: None}, "must be numbers"),
-        ({"distance": nx.path_graph(2)}, "no node for the instance 2"),
+        ({"distance": nx.path_graph(2)}, "graph do not match the instances: .2. is missing"),
         ({"measure": "mq", "eps": 1.5}, "between 0 and 1"),
         ({"measure": "mq", "eps": float("nan")}, "finite number"),
         ({"measure": "sd", "eps": 0.5}, "eps applies to"),

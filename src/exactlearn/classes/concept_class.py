@@ -1,7 +1,7 @@
 """A concept class as a matrix: a row per concept, a column per instance."""
 
 import warnings
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from exactlearn.classes.labels import Codes, as_array, encode, first_rows
 from exactlearn.errors import InputError
+from exactlearn.names import aligned, aligned_rows, has_names, is_frame, is_numbering, keys, show
 from exactlearn_solvers.limits import Limits
 
 
@@ -35,7 +36,7 @@ class Table:
         concepts = _names("concept", concepts, len(codes))
         instances = _names("instance", instances, codes.shape[1])
         if coordinates is not None:
-            coordinates = _coordinates(coordinates, len(instances))
+            coordinates = _coordinates(coordinates, instances)
         first = first_rows(codes)
         kept = first == np.arange(len(codes))
         merged = {concepts[row]: concepts[first[row]] for row in np.flatnonzero(~kept).tolist()}
@@ -51,7 +52,7 @@ class Table:
 def _names(what: str, names: Any, count: int) -> Sequence[Hashable]:
     if names is None:
         return range(count)
-    if isinstance(names, str) or not isinstance(names, Iterable):
+    if isinstance(names, str | set | frozenset) or not isinstance(names, Iterable):
         raise InputError(f"{what} names must be a list, not {names!r}")
     listed = names.tolist() if hasattr(names, "tolist") else names
     listed = tuple(tuple(name) if isinstance(name, list) else name for name in listed)
@@ -60,28 +61,28 @@ def _names(what: str, names: Any, count: int) -> Sequence[Hashable]:
     return listed
 
 
-def _coordinates(coordinates: Any, count: int) -> NDArray[Any]:
+def _renamed(what: str, axis: Any, names: Any) -> Any:
+    """Check the names that replace those on an axis of a DataFrame."""
+    old = axis.tolist()
+    if hasattr(names, "iloc") and keys(names) == old:
+        return names
+    if has_names(names):
+        return aligned(f"the new {what} names", names, what, old)
+    new = _names(what, names, len(old))
+    if not is_numbering(old) and list(new) != old and set(new) == set(old):
+        raise InputError(f"the {what} names are the DataFrame's own in another order; reorder the DataFrame instead")
+    return new
+
+
+def _coordinates(coordinates: Any, instances: Sequence[Hashable]) -> NDArray[Any]:
+    count = len(instances)
+    coordinates = aligned("the coordinates", coordinates, "instance", instances, spare=True)
+    coordinates = aligned_rows("the coordinates", coordinates, "coordinate")
     points = np.array(coordinates) if isinstance(coordinates, np.ndarray) else np.array(coordinates, dtype=object)
     points = points.reshape(-1, 1) if points.ndim == 1 else points
     if points.ndim != 2 or len(points) != count or points.size == 0 or isinstance(points.flat[0], list | tuple):
         raise InputError(f"coordinates need one row of equal length for each of the {count} instances")
     return points
-
-
-class Point(tuple[int, ...]):
-    """A point of a grid, which is never shown as a string of bits."""
-
-
-def show(name: Any) -> str:
-    """Write an instance, concept or label for people.
-
-    >>> show((0, 1, 1)), show((2, 10)), show("cat")
-    ('011', '(2, 10)', 'cat')
-    """
-    if not isinstance(name, tuple):
-        return str(name)
-    parts = [str(part) for part in name]
-    return "".join(parts) if set(parts) <= {"0", "1"} and not isinstance(name, Point) else f"({', '.join(parts)})"
 
 
 class ConceptClass:
@@ -108,9 +109,16 @@ class ConceptClass:
         distance: Any = None,
         name: str | None = None,
     ) -> None:
-        if hasattr(matrix, "columns"):
-            concepts = matrix.index if concepts is None and matrix.index.is_unique else concepts
-            instances = matrix.columns if instances is None else instances
+        if is_frame(matrix):
+            own_concepts = matrix.index if matrix.index.is_unique else None
+            concepts = own_concepts if concepts is None else _renamed("concept", matrix.index, concepts)
+            instances = matrix.columns if instances is None else _renamed("instance", matrix.columns, instances)
+        elif isinstance(matrix, Iterator | list | tuple) or np.ndim(matrix if hasattr(matrix, "shape") else 0) == 1:
+            matrix = list(matrix) if isinstance(matrix, Iterator) else matrix
+            named = next(filter(has_names, matrix), None)
+            if named is not None:
+                instances = keys(named) if instances is None else _names("instance", instances, len(named))
+                matrix = aligned_rows("the matrix", list(matrix), "instance", instances)
         self._table: Table | None = Table.of(matrix, concepts, instances, coordinates)
         self.distance = distance
         self.name = name or "{}x{} matrix".format(*self.shape)
@@ -197,6 +205,7 @@ class ConceptClass:
 
     def row_of(self, concept: Any) -> int:
         """Find a concept by its name, else by its row number or its labels."""
+        concept = aligned("the concept's labels", concept, "instance", self.instances)
         if isinstance(concept, Hashable) and concept in self._rows:
             return self._rows[concept]
         if isinstance(concept, int | np.integer) and 0 <= concept < len(self):

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from exactlearn.arguments import fraction
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.errors import InputError, TooLarge, one_of
+from exactlearn.names import aligned_square, axis_places, places
 from exactlearn_solvers.limits import Limits
 
 NAMES = ("hamming", "l1", "l2", "linf", "discrete")
@@ -88,9 +89,8 @@ def measured(cls: ConceptClass, distance: Any = None, limits: Limits | None = No
         name, distance = "graph", _shortest_paths(cls, distance, limits)
     elif callable(distance):
         name, distance = "function", _called(cls, distance, limits)
-    elif hasattr(distance, "columns") and set(distance.index) == set(distance.columns) == set(cls.instances):
-        order = [list(map(cls.column_of, axis)) for axis in distance.axes]
-        distance = distance.iloc[np.argsort(order[0]), np.argsort(order[1])]
+    else:
+        distance = aligned_square("the distance", distance, "instance", cls.instances)
     return Distance(name, _checked(cls, distance)).ranked(limits)
 
 
@@ -137,17 +137,18 @@ def _called(cls: ConceptClass, distance: Callable[[Any, Any], Any], limits: Limi
 def _shortest_paths(cls: ConceptClass, graph: Any, limits: Limits) -> list[list[Any]]:
     import networkx as nx
 
-    nodes = cls.instances
-    if not all(node in graph for node in nodes):
-        if set(graph) != set(range(len(nodes))):
-            raise InputError(f"the graph has no node for the instance {next(x for x in nodes if x not in graph)!r}")
-        nodes = range(len(nodes))
+    numbers = range(cls.shape[1])
+    if set(graph) == set(numbers):
+        nodes = axis_places("the graph", numbers, "instance", cls.instances)
+    else:
+        given = list(graph)
+        nodes = [given[place] for place in places("the graph", given, "instance", cls.instances, spare=True)]
     exact = nx.MultiDiGraph() if graph.is_directed() else nx.MultiGraph()
     exact.add_nodes_from(graph)
-    for tail, head, given in graph.edges(data="weight", default=1):
-        weight = fraction("an edge weight", given)
+    for tail, head, length in graph.edges(data="weight", default=1):
+        weight = fraction("an edge weight", length)
         if weight < 0:
-            raise InputError(f"the edge from {tail!r} to {head!r} has the negative weight {given}")
+            raise InputError(f"the edge from {tail!r} to {head!r} has the negative weight {length}")
         exact.add_edge(tail, head, weight=int(weight) if weight.denominator == 1 else weight)
     rows = []
     for node in nodes:

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from exactlearn.arguments import whole
 from exactlearn.classes.boolean import MAX_VARIABLES, signed
-from exactlearn.classes.concept_class import ConceptClass, Family, Point, Table, show
+from exactlearn.classes.concept_class import ConceptClass, Family, Table, show
 from exactlearn.classes.labels import check_size
 from exactlearn.errors import TooLarge
+from exactlearn.names import Point
 from exactlearn_solvers.limits import Limits
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactlearn import names
 from exactlearn.errors import InputError, TooLarge
 
 MAX_CELLS = 2**28
@@ -29,9 +30,7 @@ def amount(count: int) -> str:
 def as_array(matrix: Any) -> NDArray[Any]:
     """Return a two-dimensional array with the user's labels unchanged."""
     if hasattr(matrix, "to_numpy"):
-        # Columns of mixed types would be rounded to floats.
-        mixed = matrix.ndim == 2 and len(set(matrix.dtypes)) > 1
-        matrix = matrix.to_numpy(dtype=object) if mixed else matrix.to_numpy()
+        matrix = names.cells(matrix)
     if np.ma.is_masked(matrix):
         raise InputError("the matrix has missing (masked) values")
     if not isinstance(matrix, np.ndarray) or (matrix.ndim == 1 and matrix.dtype.kind in "OU"):
@@ -51,7 +50,7 @@ def _from_rows(matrix: Any) -> NDArray[Any]:
     for row in sorted(matrix, key=repr) if isinstance(matrix, set | frozenset) else matrix:
         if isinstance(row, str) and row.isascii() and row.isdigit():
             row = map(int, row)
-        elif isinstance(row, str | Mapping | set | frozenset) or not hasattr(row, "__iter__"):
+        elif isinstance(row, str | set | frozenset) or names.has_names(row) or not hasattr(row, "__iter__"):
             raise InputError(f"row {len(rows)} of the matrix is {row!r}, not a sequence of labels")
         rows.append(row.tolist() if isinstance(row, np.ndarray) else list(row))
         if len(rows[-1]) != len(rows[0]):

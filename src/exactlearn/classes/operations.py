@@ -1,6 +1,6 @@
 """Classes made from other classes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,11 +9,12 @@ import numpy as np
 from exactlearn.classes.concept_class import ConceptClass, Table
 from exactlearn.classes.distances import measured
 from exactlearn.errors import InputError
+from exactlearn.names import Names, aligned, has_names, is_frame, places
 
 
 def restriction(cls: ConceptClass, concepts: Iterable[Any] | None, instances: Iterable[Any] | None) -> ConceptClass:
-    rows = list(dict.fromkeys(range(len(cls)) if concepts is None else map(cls.row_of, concepts)))
-    columns = list(dict.fromkeys(range(cls.shape[1]) if instances is None else map(cls.column_of, instances)))
+    rows = _chosen("concept", concepts, cls.concepts, cls.row_of)
+    columns = _chosen("instance", instances, cls.instances, cls.column_of)
     table = Table.of(
         cls.labels[cls.codes[rows][:, columns]],
         [cls.concepts[row] for row in rows],
@@ -26,6 +27,26 @@ def restriction(cls: ConceptClass, concepts: Iterable[Any] | None, instances: It
     return ConceptClass.from_table(table, f"part of {cls.name}", distance)
 
 
+def _chosen(kind: str, given: Any, own: Names, place_of: Callable[[Any], int]) -> list[int]:
+    """The places that a list of names, or a mask of truth values, picks."""
+    if given is None:
+        return list(range(len(own)))
+    if is_frame(given):
+        raise InputError(f"the {kind}s to keep are a list of names or a mask, not a DataFrame")
+    listed = list(given)
+    marks = list(given.values()) if isinstance(given, Mapping) else listed
+    if not _are_truths(marks) or _are_truths(own):
+        return list(dict.fromkeys(map(place_of, listed)))
+    marks = aligned("the mask", given, kind, own) if has_names(given) else marks
+    if len(marks) != len(own):
+        raise InputError(f"the mask must have length {len(own)}, one for each {kind}, not {len(marks)}")
+    return np.flatnonzero(marks).tolist()
+
+
+def _are_truths(values: Sequence[Any]) -> bool:
+    return bool(values) and all(isinstance(value, bool | np.bool_) for value in values)
+
+
 def union(classes: Sequence[ConceptClass]) -> ConceptClass:
     """Join classes. Coordinates and the default distance come from the first."""
     first = classes[0]
@@ -33,9 +54,11 @@ def union(classes: Sequence[ConceptClass]) -> ConceptClass:
     for cls in classes:
         if not isinstance(cls, ConceptClass):
             raise InputError(f"a union joins ConceptClass objects, not a {type(cls).__name__}")
-        if set(cls.instances) != set(first.instances):
-            raise InputError(f"{first.name} and {cls.name} have different instances, so they have no union")
-        matrices.append(cls.matrix[:, [cls.column_of(name) for name in first.instances]])
+        matrix = cls.matrix
+        try:
+            matrices.append(matrix[:, places(cls.name, cls.instances, "instance", first.instances)])
+        except InputError as error:
+            raise InputError(f"{first.name} and {cls.name} have different instances, so no union: {error}") from None
     if len({matrix.dtype for matrix in matrices}) > 1:
         matrices = [matrix.astype(object) for matrix in matrices]
     names = [name for cls in classes for name in cls.concepts]

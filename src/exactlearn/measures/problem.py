@@ -44,6 +44,8 @@ class Problem:
         distance = required(cls, distance) if model is None and name in WITH_DISTANCE else None
         if isinstance(distance, str):
             distance = one_of("distance", distance, NAMES)
+        elif hasattr(distance, "weights_for") and hasattr(cls, "space"):  # The table will not know the variables.
+            distance = distance.on(cls.space.names)
         return Problem(cls, name, distance, share_missed, one_of("goal", goal, GOALS), model)
 
     def tabulate(self, limits: Limits | None = None) -> None:

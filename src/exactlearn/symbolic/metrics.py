@@ -1,7 +1,7 @@
 """Distances as terms. A cost is an exact number that orders the points as the distance does."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import compress
 from operator import ne
@@ -12,6 +12,7 @@ import z3
 from exactlearn.arguments import fraction
 from exactlearn.classes.distances import NAMES, Distance
 from exactlearn.errors import InputError, one_of
+from exactlearn.names import aligned, has_names, is_frame, is_numbering, keys
 from exactlearn_solvers.smt.terms import Number, Point, Term, equals, folded, listed, number
 
 
@@ -31,9 +32,20 @@ class Metric:
 
     def __init__(self, name: str, weights: Iterable[Any] | None = None) -> None:
         self.name = one_of("distance", name, NAMES)
-        if weights is not None and (isinstance(weights, str | dict) or not isinstance(weights, Iterable)):
+        listed = isinstance(weights, Iterable) and not isinstance(weights, str | set | frozenset)
+        if weights is not None and (not listed or is_frame(weights)):
             raise InputError(f"weights are a list with a number per variable, not {weights!r}")
+        # Weights with names wait for `on` to put them in order.
+        self._named: Any = weights if has_names(weights) else None
+        if isinstance(weights, Mapping):
+            self._named, weights = {str(name): weight for name, weight in weights.items()}, weights.values()
         self.weights = None if weights is None else [exact("a weight", weight) for weight in weights]
+
+    def on(self, variables: Sequence[str]) -> "Metric":
+        """The same distance, with its weights in the order of these variables."""
+        if self._named is None:
+            return self
+        return Metric(self.name, aligned("the weights", self._named, "variable", variables))
 
     @property
     def largest(self) -> bool:
@@ -46,6 +58,8 @@ class Metric:
         return self.name in ("hamming", "discrete")
 
     def weights_for(self, width: int) -> Sequence[Number]:
+        if self._named is not None and (isinstance(self._named, dict) or not is_numbering(keys(self._named))):
+            raise InputError("the weights have names, and a table's coordinates have none; give them as a list")
         if self.weights is not None and len(self.weights) != width:
             raise InputError(f"there are {len(self.weights)} weights for {width} variables")
         return self.weights or [1] * width
@@ -97,7 +111,7 @@ class TableMetric(Metric):
     """A tabulated distance, on points that are column numbers. The cost is a rank."""
 
     def __init__(self, distance: Distance) -> None:
-        self.name, self.weights, self.distance = "table", None, distance
+        self.name, self.weights, self._named, self.distance = "table", None, None, distance
 
     def cost(self, x: Point, y: Point) -> Number:
         return int(self.distance.ranks[int(x[0]), int(y[0])])

@@ -14,6 +14,7 @@ from exactlearn.arguments import fraction
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.classes.distances import measured, required
 from exactlearn.errors import InputError
+from exactlearn.names import aligned, is_frame
 from exactlearn.symbolic.metrics import Metric, TableMetric
 from exactlearn_solvers.limits import Limits
 from exactlearn_solvers.smt import terms
@@ -146,12 +147,12 @@ class Space(Portable):
     def read(self, given: Any) -> Point:
         """Read a sequence of values, a mapping from the variables, text such as "0110" or "1/2, 3", or one number."""
         width = len(self.names)
+        if is_frame(given):
+            raise InputError("a point is one row, not a DataFrame")
         if isinstance(given, Mapping):
-            named = {str(name): value for name, value in given.items()}
-            if odd := sorted(named.keys() ^ set(self.names)):
-                raise InputError(f"a point needs a value for each {self.role} and no other, which fails at {odd[0]}")
-            given = [named[name] for name in self.names]
-        elif isinstance(given, str):
+            given = {str(name): value for name, value in given.items()}
+        given = aligned("the point", given, self.role, self.names)
+        if isinstance(given, str):
             words = re.findall(r"[^\s,;()\[\]]+", given.lower())
             given = list(words[0]) if self.boolean and len(words) == 1 and words[0].isdigit() else words
         given = given.tolist() if isinstance(given, np.ndarray | np.generic) else given
@@ -184,6 +185,7 @@ class Space(Portable):
             )
         metric = distance if isinstance(distance, Metric) else Metric(distance)
         metric = metric if weights is None else Metric(metric.name, weights)
+        metric = metric.on(self.names)
         metric.weights_for(len(self.names))
         if self.real and metric.name == "l2":
             raise InputError("the distance l2 is not linear, so it is not offered on real variables; use l1 or linf")

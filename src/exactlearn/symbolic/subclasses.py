@@ -47,7 +47,8 @@ def by_subclasses(problem: Problem, cls: SymbolicClass, most: int, engine: str, 
         small = SymbolicClass(formula, cls.parameters, kept, constraint=constraint, name=name)
         distance = problem.distance
         if isinstance(distance, Metric) and distance.weights:
-            distance = Metric(distance.name, [distance.weights[index] for index in order[:width]])
+            weights = distance.on(cls.space.names).weights_for(len(order))
+            distance = Metric(distance.name, [weights[index] for index in order[:width]])
         try:
             part = Problem.of(small.from_table(small.tabulate(limits), name), problem.measure, distance)
             result = run(part, "z3" if engine == "auto" and len(small) <= FEW_CONCEPTS else engine, limits)

@@ -82,7 +82,7 @@ def read_with_summary(
         cls = _class_of(parts, file, bool(transpose))
     if coordinates is not None:
         points = read_coordinates(coordinates, cls) if isinstance(coordinates, str | Path) else coordinates
-        points = Table.of(cls.codes[:1], coordinates=points).coordinates
+        points = Table.of(cls.codes[:1], None, cls.instances, points).coordinates
         cls = ConceptClass.from_table(replace(cls.tabulate(), coordinates=points), cls.name, cls.distance)
     if distance is not None:
         cls.distance = read_distance(distance, cls) if isinstance(distance, str | Path) else distance

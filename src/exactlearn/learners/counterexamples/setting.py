@@ -1,7 +1,7 @@
 """What a learner knows: the class, the instance weights, the prior, and the concepts that remain."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, reduce
@@ -15,6 +15,7 @@ from exactlearn.arguments import fraction, share
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.errors import InputError
 from exactlearn.models.membership import Membership
+from exactlearn.names import aligned, has_names, keys
 from exactlearn_solvers.bits import elements, pack, to_int
 from exactlearn_solvers.limits import Limits
 
@@ -35,8 +36,8 @@ class Setting:
         self.eps = Fraction(0) if eps is None else share("eps", eps)
         self.codes = cls.tabulate(limits).codes
         self.labels: list[Hashable] = cls.labels.tolist()
-        self.weights = _proportions("weights", weights, "instance", cls.instances, cls.column_of)
-        self.prior = _proportions("prior", prior, "concept", cls.concepts, cls.row_of)
+        self.weights = _proportions("weights", weights, "instance", cls.instances)
+        self.prior = _proportions("prior", prior, "concept", cls.concepts, cls.merged)
         if self.weights.min() <= 0:
             raise InputError(
                 f"weights must be positive, and that of instance {cls.instances[self.weights.argmin()]!r} is"
@@ -103,18 +104,16 @@ class Setting:
         return min(rows, key=lambda row: self.codes[row].tolist())
 
 
-def _proportions(what: str, given: Any, kind: str, names: Sequence[Hashable], index_of: Any) -> NDArray[Any]:
+def _proportions(what: str, given: Any, kind: str, names: Sequence[Hashable], merged: Any = ()) -> NDArray[Any]:
     """Read a list, or a mapping by name, as coprime integers. They are objects where int64 could overflow."""
     if given is None:
         return np.ones(len(names), np.int64)
-    if hasattr(given, "to_dict") and set(given.index) == set(names):
-        given = given.to_dict()
     if isinstance(given, str | set | frozenset) or not isinstance(given, Iterable) or getattr(given, "ndim", 1) != 1:
         raise InputError(f"the {what} must be a list with a number for each {kind}, not {given!r}")
-    if isinstance(given, Mapping):
-        placed = {index_of(name): value for name, value in given.items()}
-        given = [placed[index] for index in sorted(placed)]
-    elif isinstance(given, np.ndarray) and given.dtype.kind in "biu":
+    if has_names(given) and (twins := [name for name in keys(given) if name in merged and name not in names]):
+        raise InputError(f"the {what} names {twins[0]!r}, and equal rows are one concept: {merged[twins[0]]!r}")
+    given = aligned(f"the {what}", given, kind, names)
+    if isinstance(given, np.ndarray) and given.dtype.kind in "biu":
         given = given.tolist()
     values = [value if type(value) is int else fraction(f"each entry of the {what}", value) for value in given]
     if len(values) != len(names):
