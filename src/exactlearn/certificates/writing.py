@@ -71,8 +71,8 @@ def _question(problem: Problem) -> dict[str, Any]:
     if cls.labels.dtype.kind not in "iu":
         names["labels"] = list(map(show, cls.labels.tolist()))
     if problem.distance is not None:
-        values = problem.distance.values
-        fields["distance"] = (values if values.dtype.kind in "iu" else problem.distance.ranks).tolist()
+        distance = problem.distance
+        fields["distance"] = (distance.values if distance.whole else distance.ranks).tolist()
         names["distance"] = problem.distance.name
     if problem.eps:
         fields |= {"eps": str(problem.eps), "goal": problem.goal}

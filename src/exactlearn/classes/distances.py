@@ -3,16 +3,16 @@
 import math
 import numbers
 from collections.abc import Callable
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn.arguments import fraction
+from exactlearn.classes import norms
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.errors import InputError, TooLarge, one_of
 from exactlearn.names import aligned_square, axis_places, places
@@ -20,29 +20,38 @@ from exactlearn_solvers.limits import Limits
 
 NAMES = ("hamming", "l1", "l2", "linf", "discrete")
 MAX_INSTANCES = 4096
-CELLS_PER_BATCH = 2**15
 
 
-@dataclass(frozen=True, eq=False)
 class Distance:
     """`values[x, y]` is d(x, y), with a zero diagonal. For `l2` it is the square."""
 
-    name: str
-    values: NDArray[Any]
+    def __init__(self, name: str, values: NDArray[Any]) -> None:
+        self.name, self.values = name, values
+
+    @property
+    def whole(self) -> bool:
+        """Whether `values` holds machine integers."""
+        return self.values.dtype.kind in "iu"
 
     @cached_property
     def ranks(self) -> NDArray[np.int64]:
         """Each entry's place among the distinct values of its row, which is all that the games depend on."""
-        return _ranks(self.values, Limits())
+        return self._ranks(Limits())
 
     def ranked(self, limits: Limits) -> "Distance":
         """Work out the ranks now, within a time limit."""
-        vars(self)["ranks"] = _ranks(self.values, limits)
+        self.ranks = self._ranks(limits)
         return self
+
+    def _ranks(self, limits: Limits) -> NDArray[np.int64]:
+        return norms.in_batches(self.values.shape, lambda rows: norms.ranks_of(self.values[rows]), limits)
+
+    def _value(self, x: int, y: int) -> Any:
+        return self.values.item(x, y)
 
     def between(self, x: int, y: int) -> Any:
         """Return d(x, y) for people to read. For `l2` it may be a rounded square root."""
-        value = self.values.item(x, y)
+        value = self._value(x, y)
         if self.name != "l2":
             return value
         root = math.isqrt(int(value))
@@ -53,15 +62,35 @@ class Distance:
         return [self.between(x, y) for y in np.unique(self.ranks[x], return_index=True)[1].tolist()]
 
 
-def _ranks(values: NDArray[Any], limits: Limits) -> NDArray[np.int64]:
-    ranks, step = np.zeros(values.shape, np.int64), max(1, CELLS_PER_BATCH // values.shape[1])
-    for first in range(0, len(values), step):
-        limits.check()
-        batch = values[first : first + step]
-        rows, order = np.arange(len(batch))[:, None], np.argsort(batch, axis=1)
-        ordered = batch[rows, order]
-        ranks[rows + first, order[:, 1:]] = np.cumsum(ordered[:, 1:] != ordered[:, :-1], axis=1)
-    return ranks
+class Norm(Distance):
+    """A named distance on coordinates. No game needs its table of `values`, which is built only if it is read."""
+
+    def __init__(self, name: str, coordinates: NDArray[Any], limits: Limits) -> None:
+        self.name = name
+        self._axes, unit = norms.whole_axes(name, coordinates, limits)
+        self._unit = unit * unit if name == "l2" else unit
+
+    @cached_property
+    def values(self) -> NDArray[Any]:  # type: ignore[override]
+        limits = Limits()
+        rows = partial(norms.lengths, self.name, self._axes, limits=limits)
+        if self.whole:
+            return norms.in_batches((self._axes.shape[1],) * 2, rows, limits)
+        lengths = rows(slice(None))
+        return lengths if self._unit == 1 else lengths.astype(object) * Fraction(1, self._unit)
+
+    @cached_property
+    def whole(self) -> bool:
+        return self._unit == 1 and self._axes.dtype != object
+
+    def _ranks(self, limits: Limits) -> NDArray[np.int64]:
+        return norms.ranks_between(self.name, self._axes, limits)
+
+    def _value(self, x: int, y: int) -> Any:
+        if self.whole:  # Radii are read by the million, and this table is cheap.
+            return self.values.item(x, y)
+        length = norms.length(self.name, self._axes[:, x].tolist(), self._axes[:, y].tolist())
+        return length if self._unit == 1 else Fraction(length, self._unit)
 
 
 def required(cls: ConceptClass, distance: Any) -> Any:
@@ -80,8 +109,9 @@ def measured(cls: ConceptClass, distance: Any = None, limits: Limits | None = No
     if cls.shape[1] > MAX_INSTANCES:
         raise TooLarge(f"{cls.name} has {cls.shape[1]:,} instances; a distance is tabulated up to {MAX_INSTANCES:,}")
     if isinstance(distance, str):
-        name = one_of("distance", distance, NAMES)
-        return Distance(name, _named(cls, name, limits)).ranked(limits)
+        return _named(cls, one_of("distance", distance, NAMES), limits).ranked(limits)
+    if isinstance(distance, Norm) and len(distance.ranks) == cls.shape[1]:
+        return distance
     name = "matrix"
     if isinstance(distance, Distance):
         name, distance = distance.name, distance.values
@@ -94,30 +124,12 @@ def measured(cls: ConceptClass, distance: Any = None, limits: Limits | None = No
     return Distance(name, _checked(cls, distance)).ranked(limits)
 
 
-def _named(cls: ConceptClass, name: str, limits: Limits) -> NDArray[Any]:
-    count = cls.shape[1]
+def _named(cls: ConceptClass, name: str, limits: Limits) -> Distance:
     if name == "discrete":
-        return 1 - np.eye(count, dtype=np.int64)
+        return Distance(name, 1 - np.eye(cls.shape[1], dtype=np.int64))
     if cls.coordinates is None:
         raise InputError(f"the distance {name!r} needs coordinates, and {cls.name} has none; only 'discrete' applies")
-    points, unit = (cls.coordinates, 1) if name == "hamming" else _whole_coordinates(cls.coordinates)
-    total = np.zeros((count, count), np.int64 if name == "hamming" else points.dtype)
-    for axis in points.T:
-        limits.check()
-        gaps = axis[:, None] != axis if name == "hamming" else abs(axis[:, None] - axis)
-        total = np.maximum(total, gaps) if name == "linf" else total + (gaps * gaps if name == "l2" else gaps)
-    return total if unit == 1 else total.astype(object) * Fraction(1, unit * unit if name == "l2" else unit)
-
-
-def _whole_coordinates(points: NDArray[Any]) -> tuple[NDArray[Any], int]:
-    """Scale coordinates to integers that cannot overflow, and return the scale."""
-    unit = 1
-    if points.dtype.kind not in "biu":
-        exact = [fraction("a coordinate", value) for value in points.flat]
-        unit = math.lcm(*(value.denominator for value in exact))
-        points = np.array([int(value * unit) for value in exact], object).reshape(points.shape)
-    reach = 2 * max(abs(int(points.min())), abs(int(points.max())))
-    return points.astype(np.int64 if reach * reach * points.shape[1] < 2**63 else object), unit
+    return Norm(name, cls.coordinates, limits)
 
 
 def _called(cls: ConceptClass, distance: Callable[[Any, Any], Any], limits: Limits) -> list[list[Any]]:
