@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from exactlearn_solvers.jit import emit_call, first_element, has_feature
 
 Words = NDArray[np.uint64]
 Ints = NDArray[np.int64]
@@ -35,7 +36,7 @@ def _bit(context: Any, index: Any) -> Any:
 def _at(context: Any, array: Any, offset: Any) -> Any:
     def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
         is_array = isinstance(array, types.Array)
-        return builder.gep(target.make_array(array)(target, builder, args[0]).data if is_array else args[0], [args[1]])
+        return builder.gep(first_element(target, builder, array, args[0]) if is_array else args[0], [args[1]])
 
     return types.CPointer(array.dtype)(array, types.int64), build
 
@@ -50,10 +51,10 @@ def _extract(context: Any, word: Any, mask: Any) -> Any:
         return packed
 
     def build(target: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if "+bmi2" not in target.codegen().magic_tuple()[2].split(","):
-            return target.compile_internal(builder, by_loop, signature, args)
+        if not has_feature(target, "bmi2"):
+            return emit_call(target, builder, by_loop, signature, args)
         shape = ir.FunctionType(args[0].type, [args[0].type] * 2)
-        return builder.call(cgutils.get_or_insert_function(builder.module, shape, "llvm.x86.bmi.pext.64"), args)
+        return builder.call(builder.module.declare_intrinsic("llvm.x86.bmi.pext.64", fnty=shape), args)
 
     return types.uint64(types.uint64, types.uint64), build
 

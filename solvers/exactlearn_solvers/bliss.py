@@ -1,39 +1,123 @@
-"""Automorphisms of a coloured graph by BLISS, which cannot be stopped at a deadline unless it has its own process."""
+"""Automorphisms of a coloured graph by BLISS, which only the end of its process can stop.
 
-import io
-import subprocess
+Even a small graph can take it hours. So it runs in a server process, which is kept for the next graph unless it had
+to be ended. Threads that ask at the same time get a server each.
+"""
+
+import atexit
+import os
+import pickle
 import sys
+import warnings
+from contextlib import suppress
+from subprocess import PIPE, Popen
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-SMALL_VERTICES, SMALL_EDGES = 6000, 150_000  # BLISS needs well under a second up to here.
-MAX_SECONDS = 10
+from exactlearn_solvers import bliss_server
+from exactlearn_solvers.background import Background
+from exactlearn_solvers.limits import Limits
+
+MIN_SECONDS, MAX_SECONDS = 1.0, 10.0  # Between these, a graph may take half of the time that is left.
 MAX_GENERATORS = 512
+STATUS = "finding symmetry"
 
 
-def generators(edges: NDArray[Any], colours: NDArray[Any], shown: int, seconds: float) -> NDArray[Any] | None:
+def generators(edges: NDArray[Any], colours: NDArray[Any], shown: int, limits: Limits) -> NDArray[Any] | None:
     """Return how some generators move the first `shown` vertices, or None if that takes too long."""
-    if len(colours) <= SMALL_VERTICES and len(edges) <= SMALL_EDGES:
-        return _generators(edges, colours, shown)
-    graph = io.BytesIO()
-    np.savez(graph, edges=edges, colours=colours, shown=shown)
     try:
-        command, timeout = [sys.executable, "-P", __file__], min(seconds, MAX_SECONDS)
-        done = subprocess.run(command, input=graph.getvalue(), capture_output=True, timeout=timeout, check=True)
-    except (subprocess.SubprocessError, OSError):  # The search is only slower without symmetry.
+        server = _ready_server(limits)
+    except OSError as error:
+        warnings.warn(f"searching without symmetry, which is slower: {error}", stacklevel=2)
         return None
-    return np.frombuffer(done.stdout, np.int64).reshape(-1, shown)
+    seconds = min(max(MIN_SECONDS, limits.remaining / 2), MAX_SECONDS)
+    graph = [np.asarray(part, np.int64).tobytes() for part in (edges, colours)]
+    found = None
+    try:
+        reply = Background(server.ask, *graph, shown, MAX_GENERATORS, seconds)
+        while not reply.wait():
+            limits.check(STATUS)
+        found = reply.result()
+    finally:
+        if found is None:
+            server.end()
+        else:
+            _idle.append(server)
+    return None if found is None else np.frombuffer(found, np.int64).reshape(-1, shown)
 
 
-def _generators(edges: NDArray[Any], colours: NDArray[Any], shown: int) -> NDArray[Any]:
-    import igraph
+class _Server:
+    def __init__(self) -> None:
+        command = [sys.executable, "-P", "-S", bliss_server.__file__, *map(str, sys.path)]
+        # In a session of its own, it does not hear a Ctrl-C that is meant for something else.
+        self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True)
+        self.requests: Any = self.process.stdin
+        self.replies: Any = self.process.stdout
+        self.pipes: list[Any] = [self.requests, self.replies, self.process.stderr]
+        _servers.add(self)
+        self.greeting = Background(self.replies.read, len(bliss_server.READY))
 
-    found = igraph.Graph(len(colours), list(zip(*edges.T.tolist()))).automorphism_group(color=colours.tolist())
-    return np.array([generator[:shown] for generator in found[:MAX_GENERATORS]], np.int64).reshape(-1, shown)
+    def ask(self, *request: Any) -> Any:
+        """Return the reply, or None if the process ends first, as it does when its seconds are up."""
+        try:
+            pickle.dump(request, self.requests)
+            self.requests.flush()
+            return pickle.load(self.replies)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            return None
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        for pipe in self.pipes:
+            with suppress(OSError):
+                pipe.close()
+        _servers.discard(self)
 
 
-if __name__ == "__main__":
-    given = np.load(io.BytesIO(sys.stdin.buffer.read()))
-    sys.stdout.buffer.write(_generators(given["edges"], given["colours"], int(given["shown"])).tobytes())
+_servers: set[_Server] = set()
+_idle: list[_Server] = []
+
+
+def _ready_server(limits: Limits) -> _Server:
+    server = _take_idle() or _Server()
+    try:
+        while not server.greeting.wait():
+            limits.check(STATUS)
+    except BaseException:
+        _idle.append(server)  # Or jobs with short limits would never see one start.
+        raise
+    if server.greeting.result() != bliss_server.READY:
+        server.end()
+        raise OSError("the process for igraph did not start")
+    return server
+
+
+def _take_idle() -> _Server | None:
+    with suppress(IndexError):
+        while (server := _idle.pop()).process.poll() is not None:
+            server.end()
+        return server
+    return None
+
+
+@atexit.register
+def _end_all() -> None:
+    for server in list(_servers):
+        server.end()
+
+
+def _disown_all() -> None:
+    """After a fork the servers are still the parent's, and our copies of their pipes would keep them alive."""
+    for server in _servers:
+        for pipe in server.pipes:
+            pipe.raw.close()
+        server.process.returncode = 0
+    _servers.clear()
+    _idle.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown_all)

@@ -2,11 +2,12 @@
 
 import math
 import sys
+import threading
 from time import monotonic
-from typing import ClassVar
 
 DEFAULT_MEMORY = 1536 * 2**20
 QUIET_SECONDS = 2.0
+_this_thread = threading.local()
 
 
 class LimitReached(Exception):
@@ -21,22 +22,34 @@ def unmasked(error: BaseException) -> BaseException:
     return cause if isinstance(cause, KeyboardInterrupt) else error
 
 
+class Clock:
+    """A thread's time, which stands still while that thread waits for one of our kernels to compile."""
+
+    excused = 0.0
+
+    def now(self) -> float:
+        return monotonic() - self.excused
+
+
+def thread_clock() -> Clock:
+    return vars(_this_thread).setdefault("clock", Clock())
+
+
 class Limits:
     """A deadline and a memory budget in bytes. Long loops call `check` every few milliseconds."""
-
-    compiling: ClassVar[float] = 0.0  # Seconds this process has spent compiling, which no job is charged for.
 
     def __init__(self, seconds: float | None = None, memory: int | None = None, progress: bool = False) -> None:
         self.seconds = math.inf if seconds is None else seconds
         self.memory = DEFAULT_MEMORY if memory is None else memory
         self.progress = progress
-        self._start = monotonic() - Limits.compiling
+        self._clock = thread_clock()
+        self._start = self._clock.now()
         self._next_report = QUIET_SECONDS
         self._line_width = 0
 
     @property
     def elapsed(self) -> float:
-        return monotonic() - Limits.compiling - self._start
+        return self._clock.now() - self._start
 
     @property
     def remaining(self) -> float:

@@ -57,7 +57,7 @@ def automorphisms(
         graph = _graph(
             cells, starts, tints, size, items, kinds[items], symbols if same_renaming else None, ranks, reach
         )
-        if graph is None or (generators := bliss.generators(*graph, columns + len(cells), limits.remaining)) is None:
+        if graph is None or (generators := bliss.generators(*graph, columns + len(cells), limits)) is None:
             return found
         kept = []
         for on_columns, on_cells in zip(generators[:, :columns], generators[:, columns:]):

@@ -9,11 +9,12 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
 from exactlearn_solvers.bits import Ints
-from exactlearn_solvers.jit import inner
+from exactlearn_solvers.jit import first_element, inner
 from exactlearn_solvers.limits import LimitReached, Limits, unmasked
 
 STEPS, ALLOWANCE, LOWER, UPPER = range(4)
@@ -24,8 +25,8 @@ STEPS_WITHOUT_THREAD = 2**20  # A few milliseconds.
 def _allowance(context: Any, watch: Any) -> Any:
     def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
         # The compiler could move a plain read out of the loop.
-        data = target.make_array(watch)(target, builder, args[0]).data
-        return builder.load_atomic(builder.gep(data, [target.get_constant(types.intp, ALLOWANCE)]), "monotonic", 8)
+        data = first_element(target, builder, watch, args[0])
+        return builder.load_atomic(builder.gep(data, [ir.IntType(64)(ALLOWANCE)]), "monotonic", 8)
 
     return types.int64(watch), build
 
