@@ -15,6 +15,7 @@ import typer
 
 from exactlearn import __version__
 from exactlearn.cli import commands
+from exactlearn.cli.memory import memory_errors, native_memory_errors
 from exactlearn.cli.status import BAD_INPUT, CRASHED, INTERRUPTED, STOPPED
 from exactlearn.errors import InputError, Interrupted, NotExact
 from exactlearn_solvers.limits import LimitReached, unmasked
@@ -44,7 +45,7 @@ def _reporting(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(**options: Any) -> None:
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), memory_errors():
                 warnings.showwarning = lambda message, *_, **__: print(f"note: {message}", file=sys.stderr)
                 return command(**options)
         except BrokenPipeError:  # The reader, such as `head`, has had enough.
@@ -78,4 +79,5 @@ for _module in pkgutil.iter_modules(commands.__path__):
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal cannot show must not lose the result.
         sys.stdout.reconfigure(errors="backslashreplace")
-    app(prog_name="exactlearn")
+    with native_memory_errors():
+        app(prog_name="exactlearn")
