@@ -1,4 +1,7 @@
+import bz2
+import gzip
 import json
+import lzma
 
 import pytest
 import z3
@@ -59,6 +62,10 @@ def test_smtlib_variables_keep_their_order_and_options_do_nothing(tmp_path):
         ("p cnf 2 1\n1 x 0\n", "line 2"),
         ("p cnf 2 1\n1 3 0\n", "literal 3"),
         ("p cnf 2 3\n1 2 0\n", "promises 3 clauses"),
+        ("p cnf 2 2\n1 0\n0\n2 0\n", "lone 0 on line 3"),
+        ("p cnf 2 2\n1 0\n0\n0\n", "lone 0 on line 3"),
+        ("p wcnf 2 1 9\n9 1 0\n", "p wcnf"),
+        ("PK\3\4", "unpack it first"),
         ("p cnf 99999999 0\n", "limit"),
         ("(declare-const a Bool)\n(assert (and a b))", "line 2.*unknown constant b"),
         ("(declare-const a Bool)\n(assert (not a)", "line 2 is never closed"),
@@ -71,6 +78,45 @@ def test_smtlib_variables_keep_their_order_and_options_do_nothing(tmp_path):
 def test_malformed_files(tmp_path, text, message):
     with pytest.raises(el.InputError, match=message):
         el.Concept(written(tmp_path, text))
+
+
+@pytest.mark.parametrize("end", ["0\n", "0\n0\n", "% 0\n", "c done\n0"])
+def test_zeros_after_the_promised_clauses_mark_the_end(tmp_path, end):
+    reply = el.Concept(written(tmp_path, f"p cnf 2 2\n1 2 0\n-1 2 0\n{end}")).nearest("00")
+    assert (reply.point, reply.distance) == ((0, 1), 1)
+
+
+def test_a_promised_empty_clause_is_kept(tmp_path):
+    assert el.Concept(written(tmp_path, "p cnf 2 2\n1 2 0\n0\n")).nearest("00").point is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            f"(set-logic {logic})\n(declare-const x Real)\n(define-fun bound () Real 3)\n(assert (>= x bound))"
+            for logic in ("QF_LRA", "QF_RDL", "QF_NRA", "QF_UFLRA", "LRA")
+        ),
+        "(set-logic QF_LRA)(declare-const x Int)(assert (>= (div x 3) 1))",
+        "(set-logic QF_LIRA)(declare-const x Int)(define-fun bound () Int 3)(assert (>= x bound))",
+    ],
+)
+def test_the_logic_gives_numerals_their_sort(tmp_path, text):
+    assert el.Concept(written(tmp_path, text)).nearest(0).point == (3,)
+
+
+@pytest.mark.parametrize(("name", "packer"), [("small.cnf.gz", gzip), ("SMALL.BZ2", bz2), ("small.cnf.xz", lzma)])
+def test_compressed_files(tmp_path, monkeypatch, name, packer):
+    (file := tmp_path / name).write_bytes(whole := packer.compress(b"p cnf 2 1\n1 2 0\n"))
+    assert "at distance 1" in run("contrast", file, "--at", "00").stdout
+    for damaged in (whole[:-9], whole[:12] + bytes(20), b"p cnf 2 1\n1 2 0\n"):
+        file.write_bytes(damaged)
+        with pytest.raises(el.InputError, match="cannot read"):
+            el.Concept(file)
+    file.write_bytes(whole)
+    monkeypatch.setattr("exactlearn.symbolic.formula_files.MAX_CHARACTERS", 10)
+    with pytest.raises(el.TooLarge, match="limit"):
+        el.Concept(file)
 
 
 def test_clauses_take_the_names_of_given_variables(tmp_path):

@@ -1,7 +1,12 @@
 """Formulas that arrive as clauses, DIMACS or SMT-LIB."""
 
+import bz2
+import gzip
+import lzma
 import os
 import re
+import zlib
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,9 +20,11 @@ from exactlearn_solvers.sat.solving import Clauses
 from exactlearn_solvers.smt.terms import all_of, any_of, booleans, negation
 from exactlearn_solvers.supervision import paced
 
-MAX_VARIABLES = 100_000
+MAX_VARIABLES, MAX_CHARACTERS = 100_000, 2**28
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".lzma": lzma.open}
 _TOKEN = re.compile(r';.*|"[^"]*"|\|[^|]*\||[^\s()|";]+|\S')
 _KEPT = ("assert", "declare-const", "declare-fun", "define-const", "define-fun", "define-sort")
+_REAL_LOGIC = re.compile(r"(QF_)?(UF)?([LN]RA|RDL)")
 _IGNORED = ("check-sat", "echo", "get-", "model-", "set-")
 
 
@@ -33,11 +40,11 @@ def formula_of(source: Any, variables: Any) -> Source:
     """Read a PySAT CNF or a file, which needs no `variables`. Anything else is passed through."""
     if isinstance(source, str | os.PathLike):
         try:
-            text = Path(source).read_text("utf-8-sig", "backslashreplace")  # Old comments come in any encoding.
+            text = _text(Path(source))
             return (
                 _smtlib(text, variables) if text.lstrip()[:1] in ("(", ";") else _conjunction(*_dimacs(text), variables)
             )
-        except (InputError, OSError) as error:
+        except (InputError, OSError, EOFError, lzma.LZMAError, zlib.error) as error:
             raise (TooLarge if isinstance(error, TooLarge) else InputError)(f"cannot read {source}: {error}") from None
     if getattr(source, "atmosts", None):
         raise InputError("a CNF with native cardinality constraints is not supported; write them with z3.AtMost")
@@ -49,6 +56,15 @@ def formula_of(source: Any, variables: Any) -> Source:
     if variables is None:
         raise InputError("a Z3 formula needs the list of its variables, which fixes their order")
     return Source(source, variables)
+
+
+def _text(path: Path) -> str:
+    opener, text = _OPENERS.get(path.suffix.lower(), open), ""
+    with opener(path, "rt", encoding="utf-8-sig", errors="backslashreplace") as file:  # Comments come in any encoding.
+        while part := file.read(2**20):
+            if len(text := text + part) > MAX_CHARACTERS:
+                raise TooLarge(f"it has more than the limit of {MAX_CHARACTERS:,} characters")
+    return text
 
 
 def _conjunction(clauses: Clauses, count: int, given: Any) -> Source:
@@ -69,14 +85,16 @@ def _conjunction(clauses: Clauses, count: int, given: Any) -> Source:
 
 def _dimacs(text: str) -> tuple[Clauses, int]:
     # PySAT's reader takes each line for a clause and ignores the header, so a damaged file would change its meaning.
-    header, clauses = None, [list[int]()]
+    header, clauses, lone_zeros = None, [list[int]()], []
     for number, line in enumerate(map(str.strip, paced(text.lower().splitlines())), 1):
-        if line == "%":  # The SATLIB files end so.
+        if line.startswith("%") and header and line[1:].strip() in ("", "0"):  # The SATLIB files end so.
             break
         if not line or line[0] == "c":
             continue
         if header is None:
             if not (header := re.fullmatch(r"p\s+cnf\s+(\d{1,18})\s+(\d{1,18})", line)):
+                if re.match(r"p\s", line):
+                    raise InputError(f"line {number} has the header {line[:40]!r}, not 'p cnf VARIABLES CLAUSES'")
                 break
             continue
         for word in line.split():
@@ -85,20 +103,24 @@ def _dimacs(text: str) -> tuple[Clauses, int]:
             if literal := int(word):
                 clauses[-1].append(literal)
             else:
+                lone_zeros += [] if clauses[-1] else [number]
                 clauses.append([])
     if header is None:
         raise InputError(
-            "it starts neither with the DIMACS header 'p cnf VARIABLES CLAUSES' nor with SMT-LIB, in UTF-8"
+            "it starts neither with the DIMACS header 'p cnf VARIABLES CLAUSES' nor with SMT-LIB, in UTF-8; "
+            f"if it is an archive whose name does not end in {', '.join(_OPENERS)}, unpack it first"
         )
     clauses = clauses if clauses[-1] else clauses[:-1]
-    if len(clauses) != int(header[2]):
-        raise InputError(f"the DIMACS header promises {header[2]} clauses, and there are {len(clauses)}")
-    return clauses, int(header[1])
+    promised = int(header[2])
+    if len(clauses) < promised or any(clauses[promised:]) or (len(clauses) > promised and [] in clauses[:promised]):
+        empty = f", counting the lone 0 on line {lone_zeros[0]} as an empty clause" if lone_zeros else ""
+        raise InputError(f"the DIMACS header promises {promised} clauses, and there are {len(clauses)}{empty}")
+    return clauses[:promised], int(header[1])  # Zeros after the last promised clause only mark the end.
 
 
 def _smtlib(text: str, variables: Any) -> Source:
     """Z3 sees only declarations and assertions, since other commands could open files or change its options."""
-    kept, names, words, depth, start, end = [], [], list[str](), 0, 0, 0
+    logic, kept, names, words, depth, start, end = "", [], [], list[str](), 0, 0, 0
     for token in paced(_TOKEN.finditer(text)):
         if token[0][0] == ";":
             continue
@@ -111,19 +133,35 @@ def _smtlib(text: str, variables: Any) -> Source:
         if depth == 0 and words[1] == "exit":
             break
         if depth == 0 and words[1] in _KEPT:
-            kept.append("\n" * text.count("\n", end, start) + text[start : token.end()])
+            command = text[start : token.end()]
+            if words[1] == "assert" and ":named" in words:  # With `unsat_core` set, Z3 makes the name a premise.
+                command = command.replace("assert", "assert (not (not", 1) + "))"
+            kept.append("\n" * text.count("\n", end, start) + command)
             end = token.end()
             if words[1] == "declare-const" or (words[1] == "declare-fun" and words[3:5] == ["(", ")"]):
                 names.append(words[2])
+        elif depth == 0 and words[1] == "set-logic":
+            logic = words[2].strip("|")
         elif depth == 0 and not words[1].startswith(_IGNORED):
             raise InputError(f"the SMT-LIB command {words[1]!r} has no meaning in a concept")
     if depth:
         raise InputError(f"the bracket opened on line {text.count(chr(10), 0, start) + 1} is never closed")
-    try:  # Z3 returns only assertions, so each variable is put in one.
-        parsed = list(z3.parse_smt2_string("".join(kept) + "".join(f"(assert (= {name} {name}))" for name in names)))
+    kept += [f"(assert (= {name} {name}))" for name in names]  # Z3 returns only assertions.
+    try:
+        parsed = _parsed("".join(kept), logic)
     except z3.Z3Exception as error:
         message = error.value.decode(errors="replace") if isinstance(error.value, bytes) else str(error)
-        raise InputError(message.splitlines()[0].removeprefix('(error "').removesuffix('")')) from None
+        if message == "out of memory":
+            raise MemoryError from None
+        raise InputError(message.split('(error "', 1)[-1].splitlines()[0].removesuffix('")')) from None
     count = len(parsed) - len(names)
     declared = [equation.arg(0) for equation in parsed[count:]]
     return Source(all_of(parsed[:count]), declared if variables is None else variables)
+
+
+def _parsed(commands: str, logic: str) -> list[Any]:
+    """In a logic of the reals alone, the numeral 3 is a Real. A file that oversteps its logic is read without it."""
+    if _REAL_LOGIC.fullmatch(logic):
+        with suppress(z3.Z3Exception):
+            return list(z3.parse_smt2_string(f"(set-logic QF_NRA){commands}"))
+    return list(z3.parse_smt2_string(commands))
