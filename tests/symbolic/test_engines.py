@@ -226,3 +226,12 @@ def test_ctrl_c_inside_a_solver(pigeons, engine):
     interrupted(lambda: pigeons.nearest([0] * len(pigeons.variables), engine=engine, time_limit=90))
     stop = interrupted(lambda: el.solve(families.random(60, 24, density=0.12), "mq", engine=engine, time_limit=90))
     assert not stop.result.exact
+
+
+@pytest.mark.parametrize("engine", ["sat", "z3"])
+def test_a_game_with_too_many_replies_gets_bounds_from_the_formula(engine, monkeypatch):
+    monkeypatch.setattr("exactlearn.symbolic.engines.MAX_REPLIES", 500)
+    monkeypatch.setattr("exactlearn.symbolic.solving.SUBCLASS_WIDTH", 2)
+    result = el.solve(families.monomials(3), "cs_prox", engine=engine)
+    assert result.evidence
+    assert 2 <= result.lower <= el.solve(families.monomials(3), "cs_prox").value <= result.upper

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import count
 
@@ -44,6 +45,7 @@ def _bounded(job: Callable[[], None], result: Callable[[], Result], limits: Limi
 def solve_symbolically(problem: Problem, engine: str, limits: Limits) -> Result:
     """Raise the budget until the engine finds a strategy. Until then a greedy one gives the upper bound."""
     lower, upper, plan = 0, None, Plan()
+    untabulated = replace(problem)  # The rules turn a named distance into a table, which no formula takes.
 
     def job() -> None:
         nonlocal lower, upper, plan
@@ -73,7 +75,7 @@ def solve_symbolically(problem: Problem, engine: str, limits: Limits) -> Result:
     try:
         return _bounded(job, result, limits)
     except TooLarge as refusal:
-        return solve_beyond_tables(problem, limits, refusal, engine)
+        return solve_beyond_tables(untabulated, limits, refusal, engine)
 
 
 def _first_bounds(cls: SymbolicClass, limits: Limits) -> Iterator[Reason | Upper | None]:
