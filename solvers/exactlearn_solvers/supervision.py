@@ -7,16 +7,13 @@ So a job runs on a thread of its own, and the caller only waits. Z3's context al
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from typing import TypeVar
-
-import z3
+from functools import cache
+from typing import Any, TypeVar
 
 from exactlearn_solvers.limits import LimitReached, Limits
 
 T = TypeVar("T")
 _TURN = threading.Lock()
-# Any thread can drop a Z3 object while a job runs, if only by collecting garbage.
-z3.Z3_enable_concurrent_dec_ref(z3.main_ctx().ref())
 
 
 class Undecided(LimitReached):
@@ -50,12 +47,22 @@ def paced(items: Iterable[T]) -> Iterator[T]:
         yield item
 
 
-def supervised(job: Callable[[], T], limits: Limits | None = None) -> T:
+@cache
+def _z3() -> Any:
+    """Z3, ready for a job on another thread. Until one needs it, its main context is left alone."""
+    import z3
+
+    # Any thread can drop a Z3 object while a job runs, if only by collecting garbage.
+    z3.Z3_enable_concurrent_dec_ref(z3.main_ctx().ref())
+    return z3
+
+
+def supervised(job: Callable[[], T], limits: Limits | None = None, *, uses_z3: bool = True) -> T:
     """Return `job()`. Ctrl-C ends `limits`, waits for the job to notice, and is raised again."""
     if isinstance(threading.current_thread(), _Worker):
         return job()
     outcome: Future[T] = Future()
-    limits = limits or Limits()
+    limits, z3 = limits or Limits(), _z3() if uses_z3 else None
 
     def work() -> None:
         try:
@@ -73,9 +80,11 @@ def supervised(job: Callable[[], T], limits: Limits | None = None) -> T:
     except BaseException:
         limits.seconds = 0
         while not outcome.cancel() and not outcome.done():
-            z3.main_ctx().interrupt()
+            if z3:
+                z3.main_ctx().interrupt()
             _ended(outcome)
-        z3.Solver().check()  # Only a check clears the context's interrupt.
+        if z3:
+            z3.Solver().check()  # Only a check clears the context's interrupt.
         raise
     finally:
         _TURN.release()

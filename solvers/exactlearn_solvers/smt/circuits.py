@@ -8,7 +8,7 @@ import z3
 from exactlearn_solvers.limits import Limits
 from exactlearn_solvers.sat.circuits import Circuit
 from exactlearn_solvers.smt.solving import milliseconds
-from exactlearn_solvers.smt.terms import FALSE, Term, all_of, any_of, nodes
+from exactlearn_solvers.smt.terms import Term, all_of, any_of, false, nodes
 from exactlearn_solvers.supervision import Undecided, paced
 
 _GATES: dict[int | None, Callable[[Circuit, list[int]], int]] = {
@@ -43,14 +43,22 @@ def plain_circuit(formula: Term, inputs: Sequence[Term], choices: bool = False) 
 
 def circuit_of(formula: Term, inputs: Sequence[Term], limits: Limits) -> tuple[Circuit, int] | None:
     """As `plain_circuit` with choices, for a formula that may also compare sums of conditions with constants."""
-    simplify = z3.With("simplify", arith_lhs=True, blast_distinct=True)
-    sums = z3.With("card2bv", **{"pb.solver": "totalizer"})  # By default it leaves weighted equations as they are.
+    # Where the user has asked for proofs, card2bv does nothing.
+    context = z3.Context(proof=False) if z3.get_param("proof") == "true" else formula.ctx
+    simplify = z3.With("simplify", arith_lhs=True, blast_distinct=True, ctx=context)
+    # By default it leaves weighted equations as they are.
+    sums = z3.With("card2bv", ctx=context, **{"pb.solver": "totalizer"})
+    steps = z3.Then(simplify, sums, simplify, "bit-blast", ctx=context)
     try:
-        goals = z3.TryFor(z3.Then(simplify, sums, simplify, "bit-blast"), milliseconds(limits))(formula)
+        goals = z3.TryFor(steps, milliseconds(limits), context)(_moved(formula, context))
     except z3.Z3Exception as error:
         limits.check()
         raise Undecided(f"Z3 could not write the formula as a circuit ({error})") from None
-    return plain_circuit(goals.as_expr(), inputs, choices=True)
+    return plain_circuit(_moved(goals.as_expr(), formula.ctx), inputs, choices=True)
+
+
+def _moved(term: Term, context: z3.Context) -> Term:
+    return term if term.ctx is context else term.translate(context)
 
 
 def regardless(formula: Term, known: Sequence[Term], unknown: Sequence[Term]) -> Term:
@@ -59,9 +67,9 @@ def regardless(formula: Term, known: Sequence[Term], unknown: Sequence[Term]) ->
     It is three-valued evaluation, so it needs no quantifier, and it misses cases such as `a or not a`.
     """
     if not (built := plain_circuit(formula, [*known, *unknown])):
-        return FALSE
+        return false()
     circuit, output = built
-    surely = {sign * wire: FALSE for wire in range(1, circuit.width + 1) for sign in (1, -1)}
+    surely = {sign * wire: false() for wire in range(1, circuit.width + 1) for sign in (1, -1)}
     for wire, atom in enumerate(known, 1):
         surely[wire], surely[-wire] = atom, z3.Not(atom)
     for gate, operands in circuit.gates.items():

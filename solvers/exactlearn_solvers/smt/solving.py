@@ -12,18 +12,19 @@ from exactlearn_solvers.smt.terms import Number, Point, Term, any_of, equals, nu
 from exactlearn_solvers.supervision import Undecided
 
 Model = Any
+_NEVER = 2**32 - 1  # As a timeout.
 
 
 def solver_for(*formulas: Term, kind: Any = z3.SimpleSolver) -> Any:
     solver = kind()
-    solver.set(ctrl_c=False)
+    solver.set(ctrl_c=False, timeout=_NEVER, rlimit=0)  # Whatever the user has set for all of Z3.
     solver.add(*formulas)
     return solver
 
 
 def milliseconds(limits: Limits) -> int:
     """A Z3 timeout that ends just after the limit."""
-    return math.ceil(min(limits.remaining * 1000 + 5, 2**32 - 1))
+    return math.ceil(min(limits.remaining * 1000 + 5, _NEVER))
 
 
 def find(solver: Any, limits: Limits, *assumptions: Term) -> Model | None:
@@ -91,9 +92,3 @@ def minimum(formula: Term, cost: Term, limits: Limits, bisect: bool) -> tuple[Nu
         solver.add(cost < number(high))
         better = find(solver, limits)
     return None if best is None else (high, best)
-
-
-def smtlib(formula: Term, comment: str, status: str = "unknown") -> str:
-    """A script that asks whether the formula is satisfiable."""
-    script = z3.Z3_benchmark_to_smtlib_string(formula.ctx_ref(), "", "ALL", status, "", 0, None, formula.ast)
-    return "".join(f"; {line}\n" for line in comment.splitlines()) + script.removeprefix("; \n")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import z3
@@ -12,7 +12,17 @@ from exactlearn_solvers.supervision import Undecided
 Term = Any  # A z3.ExprRef; Z3 ships no types.
 Number = int | Fraction  # False and True are 0 and 1.
 Point = tuple[Number, ...]
-TRUE, FALSE = z3.BoolVal(True), z3.BoolVal(False)
+
+
+@cache
+def true() -> Term:
+    """Made on first use: the first term creates Z3's main context, after which some options cannot be set."""
+    return z3.BoolVal(True)
+
+
+@cache
+def false() -> Term:
+    return z3.BoolVal(False)
 
 
 def _array(terms: Sequence[Term]) -> Any:
@@ -26,11 +36,11 @@ def _joined(join: Callable[..., Any], terms: Sequence[Term], empty: Term) -> Ter
 
 
 def all_of(terms: Iterable[Term]) -> Term:
-    return _joined(z3.Z3_mk_and, list(terms), TRUE)
+    return _joined(z3.Z3_mk_and, list(terms), true())
 
 
 def any_of(terms: Iterable[Term]) -> Term:
-    return _joined(z3.Z3_mk_or, list(terms), FALSE)
+    return _joined(z3.Z3_mk_or, list(terms), false())
 
 
 def negation(formula: Term) -> Term:
@@ -38,7 +48,7 @@ def negation(formula: Term) -> Term:
 
 
 def booleans(names: Iterable[str]) -> list[Term]:
-    context, sort = TRUE.ctx_ref(), z3.BoolSort()
+    context, sort = z3.main_ctx().ref(), z3.BoolSort()
     return [z3.BoolRef(z3.Z3_mk_const(context, z3.Z3_mk_string_symbol(context, name), sort.ast)) for name in names]
 
 
@@ -77,7 +87,7 @@ def number(value: Number) -> Term:
 def constant(like: Term, value: Number) -> Term:
     """`value` in the sort of `like`."""
     if isinstance(like, z3.BoolRef):
-        return TRUE if value else FALSE
+        return true() if value else false()
     return z3.IntVal(int(value)) if like.is_int() else z3.RealVal(str(value))
 
 
@@ -130,14 +140,14 @@ def packed(terms: Sequence[Term]) -> tuple[str, list[str]]:
         z3.ExprRef(node) for node, kind, arguments in nodes(whole) if kind == z3.Z3_OP_UNINTERPRETED and not arguments
     ]
     whole = substitute(whole, own, renamed := copies(own, "packed"))
-    text = z3.Function("packed!all", z3.BoolSort(), *[v.sort() for v in own], z3.BoolSort())(
-        whole, *renamed
-    ).serialize()
+    whole = z3.Function("packed!all", z3.BoolSort(), *[v.sort() for v in own], z3.BoolSort())(whole, *renamed)
+    # `serialize` would round and cut the text as the user's `pp` options say.
+    text = z3.Z3_benchmark_to_smtlib_string(whole.ctx_ref(), "", "", "unknown", "", 0, None, whole.ast)
     return text, [variable.decl().name() for variable in own]
 
 
 def unpacked(text: str, names: Sequence[str]) -> list[Term]:
-    whole, *renamed = z3.deserialize(text).children()
+    whole, *renamed = z3.parse_smt2_string(text)[0].children()
     return substitute(whole, renamed, [z3.Const(name, v.sort()) for name, v in zip(names, renamed)]).children()
 
 

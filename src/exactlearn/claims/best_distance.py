@@ -96,7 +96,7 @@ def best_distance(
                         raise AssertionError(f"the synthesised distance does not achieve {best.lower}")
 
         try:
-            supervised(search, limits)
+            supervised(search, limits, uses_z3=False)
         except LimitReached:
             pass
         except KeyboardInterrupt:

@@ -131,7 +131,9 @@ class _Search:
             from exactlearn_solvers.supervision import supervised
 
             watch.check()
-            found = supervised(partial(marks_within, self.codes, watch.lower, watch.limits), watch.limits)
+            found = supervised(
+                partial(marks_within, self.codes, watch.lower, watch.limits), watch.limits, uses_z3=False
+            )
             if found is None:
                 watch.lower += 1
             else:

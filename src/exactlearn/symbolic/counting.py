@@ -50,7 +50,7 @@ def by_counting(problem: Problem, cls: SymbolicClass, limits: Limits) -> Iterato
 
 def _inside(parameters: Sequence[Term], box: Box) -> list[Term]:
     return [
-        (terms.TRUE if low < high else terms.equals(p, low))
+        (terms.true() if low < high else terms.equals(p, low))
         if z3.is_bool(p)
         else z3.And(terms.number(low) <= p, p <= terms.number(high))
         for p, (low, high) in zip(parameters, box)

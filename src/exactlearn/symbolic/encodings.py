@@ -7,7 +7,7 @@ import z3
 
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.symbolic.symbolic_class import SymbolicClass, compact
-from exactlearn_solvers.smt.terms import TRUE, Term, all_of, any_of, folded, lookup
+from exactlearn_solvers.smt.terms import Term, all_of, any_of, folded, lookup, true
 
 MAX_PARAMETERS = 4096
 
@@ -84,7 +84,7 @@ def monotone_dnf(m: int, s: int, z: int) -> SymbolicClass:
     """Exactly s terms, which may repeat."""
     v, s = _named(z3.Bool, "v", m), min(s, comb(m, min(z, m // 2)))  # No more terms can avoid containing one another.
     terms = [_named(z3.Bool, f"term{term}_has_v", m, s) for term in range(1, s + 1)]
-    sizes = all_of(z3.And(any_of(used), _count(used) <= z if z < m else TRUE) for used in terms)
+    sizes = all_of(z3.And(any_of(used), _count(used) <= z if z < m else true()) for used in terms)
     parameters = [parameter for used in terms for parameter in used]
     return SymbolicClass(any_of(_term(used, v) for used in terms), parameters, v, constraint=sizes)
 

@@ -111,7 +111,7 @@ class ReplyFormulas:
             return terms.lookup(query, [terms.lookup(reply, [*row, absent]) for row in entries])
 
         gives, cost = (
-            table(self.replies, terms.FALSE),
+            table(self.replies, terms.false()),
             table([list(map(terms.number, c)) for c in self.costs], terms.number(0)),
         )
         own = self.space.variables

@@ -6,17 +6,25 @@ from pathlib import Path
 from typing import Any
 
 from exactlearn import arguments
+from exactlearn.errors import InputError
 from exactlearn.measures.result import Result
 from exactlearn.symbolic.spaces import Portable
 from exactlearn.writing import replacing
 from exactlearn_solvers.limits import Limits
 from exactlearn_solvers.sat.solving import dimacs, drat
 from exactlearn_solvers.smt.circuits import circuit_of
-from exactlearn_solvers.smt.solving import smtlib
+from exactlearn_solvers.smt.smtlib import NotStandard, script
 from exactlearn_solvers.smt.terms import Term
 from exactlearn_solvers.supervision import supervised
 
 FORMAT = "exactlearn-evidence/1"
+
+
+def smtlib(formula: Term, comment: str, status: str = "unknown") -> str:
+    try:
+        return script(formula, comment, status)
+    except NotStandard as reason:
+        raise InputError(f"cannot write the formula: {reason}") from None
 
 
 @dataclass(eq=False)

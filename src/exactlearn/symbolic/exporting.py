@@ -9,10 +9,9 @@ from exactlearn.errors import InputError
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.solving import SYMBOLIC_MEASURES
 from exactlearn.symbolic.engines import ReplyFormulas, checked_rules, listed_replies
-from exactlearn.symbolic.evidence import write
+from exactlearn.symbolic.evidence import smtlib, write
 from exactlearn_solvers.sat.solving import dimacs, drat
 from exactlearn_solvers.sat.strategies import StrategyFormula
-from exactlearn_solvers.smt.solving import smtlib
 from exactlearn_solvers.supervision import supervised
 
 SUFFIXES = (".cnf", ".dimacs", ".smt2")

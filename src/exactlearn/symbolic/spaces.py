@@ -19,7 +19,7 @@ from exactlearn.symbolic.metrics import Metric, TableMetric
 from exactlearn_solvers.limits import Limits
 from exactlearn_solvers.smt import terms
 from exactlearn_solvers.smt.solving import infimum, model_of
-from exactlearn_solvers.smt.terms import TRUE, Number, Point, Term
+from exactlearn_solvers.smt.terms import Number, Point, Term, true
 from exactlearn_solvers.supervision import paced, supervised
 
 Range = tuple[Number | None, Number | None]  # None where there is no bound.
@@ -34,7 +34,7 @@ def checked(what: str, formula: Any, spaces: Sequence["Space"], labels: bool = F
     if not (z3.is_bool(formula) or (labels and z3.is_int(formula))):
         kind = f"a term of sort {formula.sort()}" if z3.is_expr(formula) else f"a {type(formula).__name__}"
         raise InputError(f"{what} must be a Boolean Z3 formula, not {kind}")
-    if formula.ctx is not TRUE.ctx:
+    if formula.ctx is not z3.main_ctx():
         raise InputError(f"{what} must be in Z3's main context; translate it there")
     declared, undefined = [variable.ast.value for space in spaces for variable in space.variables], []
     for node, operator, arguments in paced(terms.nodes(formula, declared)):
@@ -88,9 +88,9 @@ class Space(Portable):
         self.variables = (variables,) if z3.is_expr(variables) else tuple(variables)
         self.role, self.names, self.sorts = role, list[str](), list[str]()
         for variable in self.variables:
-            if (name := terms.variable_name(variable)) is None or variable.ctx is not TRUE.ctx:
+            if (name := terms.variable_name(variable)) is None or variable.ctx is not z3.main_ctx():
                 raise InputError(f"the {role} {variable!r} is not a variable of Z3's main context, as z3.Bool('a') is")
-            sort = "Bool" if isinstance(variable, z3.BoolRef) else variable.sort().sexpr()
+            sort = "Bool" if isinstance(variable, z3.BoolRef) else variable.sort().name()
             if sort not in ("Bool", "Int", "Real"):
                 raise InputError(f"the {role} {name} has the unsupported sort {sort}; use Bool, Int or Real")
             self.names.append(name)
@@ -100,7 +100,7 @@ class Space(Portable):
         if len(set(self.names)) < len(self.names):
             raise InputError(f"the {role} {Counter(self.names).most_common(1)[0][0]} is listed twice")
         self.boolean, self.real = set(self.sorts) <= {"Bool"}, "Real" in self.sorts
-        self.constraint = TRUE  # While the given one is checked, which must have a value everywhere.
+        self.constraint = true()  # While the given one is checked, which must have a value everywhere.
         self.constraint = checked(f"the constraint on the {role}s", constraint, [self])
         self.free = z3.is_true(self.constraint)
         self._ranges: list[Range] | None = None

@@ -42,7 +42,7 @@ def by_subclasses(problem: Problem, cls: SymbolicClass, most: int, engine: str, 
         constraint = z3.simplify(terms.all_of([cls.parameter_space.constraint, *cases]))
         if model_of(constraint, limits) is None:
             continue
-        formula = z3.simplify(terms.substitute(cls.formula, dropped, [terms.FALSE] * len(dropped)))
+        formula = z3.simplify(terms.substitute(cls.formula, dropped, [terms.false()] * len(dropped)))
         name = f"the part of {cls.name} on {', '.join(map(str, kept))}"
         small = SymbolicClass(formula, cls.parameters, kept, constraint=constraint, name=name)
         distance = problem.distance

@@ -140,7 +140,7 @@ def spelled_out(cls: ConceptClass) -> SymbolicClass:
     def build() -> SymbolicClass:
         rows, columns = Rows(cls), Columns(cls)
         formula = terms.lookup(rows.variables[0], [columns.formula_of(row) for row in range(len(cls))])
-        encoded = SymbolicClass(terms.TRUE, rows.variables, columns.variables)
+        encoded = SymbolicClass(terms.true(), rows.variables, columns.variables)
         encoded.formula, encoded.parameter_space, encoded.space = formula, rows, columns
         return _standing_for(cls, encoded)
 

@@ -112,7 +112,7 @@ def _evaluated(formula: Term, space: Space, parameters: Space, points: list[Poin
 def _solved(formula: Term, space: Space, parameters: Space, points: list[Point], limits: Limits) -> Labellings:
     codes = codes_of(formula, space, parameters, limits)
     features = [terms.equals(label, code) for label in labels_at(formula, space, points, limits) for code in codes[1:]]
-    for values, held in every_item(parameters.constraint, features or [terms.FALSE], parameters.variables, limits):
+    for values, held in every_item(parameters.constraint, features or [terms.false()], parameters.variables, limits):
         columns, places = np.divmod(np.array(held, int), max(len(codes) - 1, 1))
         row = np.zeros(len(points), int)
         row[columns] = places + 1

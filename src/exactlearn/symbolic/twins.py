@@ -109,8 +109,8 @@ class Twins:
         x = self.space.point(query.instance)
         reach = None if query.radius in (None, math.inf) else terms.number(metric.reach(x, query.radius))
         label, point_label = terms.copies([cls.formula] * 2, f"{tag}_label")
-        found = z3.Bool(f"{tag}_found") if self.measure in ("cs_min", "cs_prox") else terms.FALSE
-        y = [] if found is terms.FALSE else terms.copies(cls.variables, tag)
+        found = z3.Bool(f"{tag}_found") if self.measure in ("cs_min", "cs_prox") else terms.false()
+        y = [] if found is terms.false() else terms.copies(cls.variables, tag)
         self.rounds.append(round := Round(query, x, label, found, y, point_label))
         if isinstance(query, Sweep):
             self.add(terms.equals(label, self.space.code(query.prediction)))
