@@ -80,4 +80,4 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal cannot show must not lose the result.
         sys.stdout.reconfigure(errors="backslashreplace")
     with native_memory_errors():
-        app(prog_name="exactlearn")
+        app(prog_name="exactlearn", windows_expand_args=False)

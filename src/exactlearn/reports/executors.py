@@ -207,7 +207,7 @@ def _connect(address: str) -> Any:
         from distributed import Client
         from distributed.comm import get_address_host_port
     except ImportError:
-        raise InputError("a scheduler needs Dask: pip install 'exactlearn[cluster]'") from None
+        raise InputError("a scheduler needs Dask: in exactlearn's folder, run pip install -e '.[cluster]'") from None
     try:
         get_address_host_port(address, strict=False)  # A client given a malformed address hangs when it is closed.
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
