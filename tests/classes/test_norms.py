@@ -21,6 +21,7 @@ NUMBERS = {
     "tenths": lambda rng: rng.randint(-9, 9) / 10,
     "floats": lambda rng: rng.gauss(0, 1),
     "near ties": lambda rng: rng.randint(-4, 4) * 0.1 + rng.choice([0, 0, 1e-17, 1.2345e-30]),
+    "ties in the last digits": lambda rng: rng.randint(0, 99) + Fraction(rng.randint(0, 999), 10**16),
     "thirds": lambda rng: Fraction(rng.randint(-5, 5), 3) + Fraction(rng.randint(0, 1), 7**30),
     "at the edges of limbs": lambda rng: (
         rng.choice([-1, 0, 1]) * 2 ** rng.choice([25, 50, 62, 75]) + rng.randint(-1, 1)

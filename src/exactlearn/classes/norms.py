@@ -1,7 +1,8 @@
-"""The order of the distances between points, found exactly and in machine integers.
+"""The order of the distances between points, found exactly and in machine arithmetic.
 
-Coordinates are scaled to whole numbers. Where a distance then overflows 64 bits, as between 17-digit floats, it is
-held in *limbs*: an array with a leading axis of digits to the base 2**LIMB, the least significant first.
+Coordinates are scaled to whole numbers. Where a distance then overflows 64 bits, as between 17-digit floats, floating
+point ranks the rows that it proves to have no near tie. The others are worked out in *limbs*: arrays with a leading
+axis of digits to the base 2**LIMB, the least significant first.
 """
 
 import math
@@ -92,11 +93,25 @@ def length(norm: str, x: list[int], y: list[int]) -> int:
 def ranks_between(norm: str, axes: NDArray[Any], limits: Limits) -> Ints:
     """For each point, the ranks of its distances to all."""
     shape = (axes.shape[1],) * 2
-    if axes.dtype != object or (width := _limbs_for(axes.max())) > MAX_LIMBS:
+    if axes.dtype != object:
         return in_batches(shape, lambda rows: ranks_of(lengths(norm, axes, rows, limits)), limits)
+    exactly = _exact_ranking(norm, axes, limits)
+    # On d axes within [0, 1], rounding moves a length by less than d(d + 8) / 2**53, which is a quarter of this.
+    rounded, doubt = (axes / axes.max()).astype(float), len(axes) * (len(axes) + 8) / 2**51
+
+    def ranks(rows: slice) -> Ints:
+        rough = lengths(norm, rounded, rows, limits)
+        return ranks_of(rough) if (np.diff(np.sort(rough)) > doubt).all() else exactly(rows)
+
+    return in_batches(shape, ranks, limits)
+
+
+def _exact_ranking(norm: str, axes: NDArray[Any], limits: Limits) -> Callable[[slice], Ints]:
+    if (width := _limbs_for(axes.max())) > MAX_LIMBS:
+        return lambda rows: ranks_of(lengths(norm, axes, rows, limits))
     limbs = np.array([(axes >> LIMB * place) & _MASK for place in range(width)], np.int64)
     orders, bits = ranks_of(axes), _largest(norm, axes).bit_length()
-    return in_batches(shape, lambda rows: _long_ranks(_long_lengths(norm, limbs, orders, rows, limits), bits), limits)
+    return lambda rows: _long_ranks(_long_lengths(norm, limbs, orders, rows, limits), bits)
 
 
 def _limbs_for(number: int) -> int:
