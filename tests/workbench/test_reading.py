@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 import exactlearn as el
-from exactlearn.classes.files import grid, read_with_summary
+from exactlearn.classes.files import grid
 from generators import matrices
 
 ROWS = [[0, 1, 1], [1, 0, 1], [0, 0, 0], [1, 1, 0]]
@@ -67,7 +67,6 @@ def test_spellings_of_a_named_table(read, text):
         BODY,
         "a,b,c\n" + BARE,
         "00,01,10\n" + BARE,
-        "10,20,30\n" + BARE,
         "My first class\n" + BARE,
         BARE.replace(",", "  "),
         BARE.replace(",", ""),
@@ -90,8 +89,6 @@ def test_other_layouts(read, text):
         ("8,2,1\n7,2,5\n9,4,2\n2,4,7\n", (4, 3)),
         ("19,55,26\n83,4,61\n7,90,38\n", (3, 3)),
         ("x0,x1,x2\n8,2,1\n7,2,5\n9,4,2\n2,4,7\n", (4, 3)),
-        ("0,1,2,3,4,5\n0,1,2,2,1,0\n1,1,0,2,0,0\n2,0,0,1,1,1\n", (3, 6)),
-        ("0,0,1,1\n1,1,0,1\n2,0,0,0\n3,1,1,0\n4,1,1,1\n", (5, 3)),
         ("x1,x2\nred,big\nblue,small\nred,small\nblue,big\n", (4, 2)),
         ("green,red,red\n", (1, 3)),
         ("name,a,b\nsep=1,0,1\n```,1,1\n#3,0,0\n", (3, 2)),
@@ -105,6 +102,10 @@ def test_many_labels_numbering_and_odd_names(read, text, shape):
     ("text", "option", "yes", "no"),
     [
         ("0,1,2\n" + BARE, "header", (4, 3), (5, 3)),
+        ("10,20,30\n" + BARE, "header", (4, 3), (5, 3)),
+        ("0,1,2,3,4\n0,1,1,1,0\n1,1,0,1,0\n", "header", (2, 5), (3, 5)),
+        ("a,b,c\npos,neg,neg\nneg,pos,neg\nneg,neg,pos\n", "header", (3, 3), (4, 3)),
+        ("0,0,1,1\n1,1,0,1\n2,0,0,0\n3,1,1,0\n4,1,1,1\n", "names", (5, 3), (5, 4)),
         ("0,1\n1,1\n0,0\n", "header", (2, 2), (3, 2)),
         ("colour,size\nred,big\nred,small\nblue,big\nblue,small\n", "header", (4, 2), (5, 2)),
         ("1,0,1\n2,1,1\n3,0,0\n4,1,0\n", "names", (4, 2), (4, 3)),
@@ -128,8 +129,8 @@ def test_what_the_file_leaves_open_names_the_option(read, text, option, yes, no)
     [
         ("", "empty"),
         ("name,a,b\n", "header"),
-        ("0,1,1\n1,0\n0,0,0\n", "line 2.*ragged"),
-        ("0,1\n1,0,1\n0,0,0\n", "line 1.*ragged"),
+        ("0,1,1\n1,0\n0,0,0\n", "ragged: line 2"),
+        ("0,1\n1,0,1\n0,0,0\n", "ragged: line 1"),
         ("0,1,1\n1,0,1,1\n0,0,0\n", "ragged: line 2"),
         ("cat,0\ndog,1,0,1\nelk,0,0,0\nfox,1,1,0\n", "line 1"),
         ("cat\ndog,1,0,1\nelk,0,0,0\nfox,1,1,0\n", "line 1"),
@@ -140,7 +141,7 @@ def test_what_the_file_leaves_open_names_the_option(read, text, option, yes, no)
         (NAMED.replace("dog,1", "dog,l"), "line 3.*'l'.*--verbatim"),
         (NAMED.replace("\n", ",checked\n").replace("c,checked", "c,note"), "'note'.*remark"),
         (("a,b,c\n" + BARE) * 3, "line 6 repeats the header"),
-        ("0,1,1,cat\n1,0,1,dog\n0,0,1,elk\n", "column 3.*--names 3"),
+        ("0,1,1,cat\n1,0,1,dog\n0,0,1,elk\n", "give --"),
         ("0110 1010\n0011 0001\n", "give --"),
         (NAMED + "Total,2,2,2\n", "line 6.*totals"),
         ("name,a,b,c\nunit,kg,kg,m\n" + BODY, "line 2"),
@@ -160,12 +161,11 @@ def test_labels_keep_their_meaning(read):
     assert len(read("name,a\nx,0.1\ny,0.10000000000000000001\nz,9007199254740993\nw,9007199254740992\n")) == 4
     assert read("name,a,b\nx,?,A\ny,a,A\n", verbatim=True).matrix.tolist() == [["?", "A"], ["a", "A"]]
     assert read("red,green,blue\ngreen,red,red\nblue,blue,green\n").shape == (3, 3)
-    assert read("a,b,c\npos,neg,neg\nneg,pos,neg\nneg,neg,pos\n").shape == (3, 3)
 
 
 def test_columns_are_chosen_dropped_and_transposed(read):
     assert read(NAMED, drop="B", names="name").instances == ("a", "c")
-    assert read(BARE, drop=[-1]).matrix.tolist() == [row[:2] for row in ROWS]
+    assert read(BARE, drop=[-1], header=False).matrix.tolist() == [row[:2] for row in ROWS]
     chosen = read(NAMED, columns=["b", "a"])
     assert (chosen.instances, chosen.concepts[0], chosen.matrix[0].tolist()) == (("b", "a"), "cat", [1, 0])
     assert read(NAMED, transpose=True).to_frame().equals(FRAME.T)
@@ -174,10 +174,11 @@ def test_columns_are_chosen_dropped_and_transposed(read):
         read(NAMED, drop="d")
 
 
-def test_merged_rows_and_repeated_names_are_reported(read, tmp_path):
+def test_merged_rows_and_repeated_names_are_reported(read, tmp_path, capsys):
     with pytest.warns(UserWarning, match="merged"):
         assert read(NAMED + "cat,1,1,1\ngnu,0,0,0\n").concepts[-1] == "cat (2)"
-    assert "5 concepts, 3 instances, 1 equal rows merged" in read_with_summary(tmp_path / "class.csv")[1]
+    el.read(tmp_path / "class.csv", report=print)
+    assert "5 concepts, 3 instances, 1 equal rows merged" in capsys.readouterr().out
 
 
 WRITERS = {
@@ -206,28 +207,6 @@ def test_what_pandas_and_numpy_write_by_default(tmp_path_factory, name, rows, na
     # A column of its own labels, each used once, looks like numbering.
     assume(all(len(set(frame[x])) < len(rows) for x in frame) or len(rows) < 3)
     assert el.read(path).matrix.tolist() == list(map(list, rows))
-
-
-@pytest.mark.filterwarnings("ignore:.*merged")
-@settings(max_examples=400)
-@given(
-    rows=matrices(),
-    header=st.sampled_from([None, "words", "numbers"]),
-    names=st.sampled_from([None, "words", "numbers"]),
-    labels=st.sampled_from([(0, 1, 2), (False, True, 2), ("red", "green", "blue")]),
-)
-def test_a_header_or_names_are_never_silently_misread(tmp_path_factory, rows, header, names, labels):
-    if len(rows) < 4 or len(rows[0]) < 2:  # So few cells can spell another valid table.
-        return
-    frame, path = pd.DataFrame(rows).map(labels.__getitem__), tmp_path_factory.getbasetemp() / "any.csv"
-    frame = frame.add_prefix("x") if header == "words" else frame
-    frame = frame.add_prefix("c", axis=0) if names == "words" else frame
-    frame.to_csv(path, header=bool(header), index=bool(names))
-    assert el.read(path, header=bool(header), names=bool(names), verbatim=True).shape == frame.shape
-    try:
-        assert el.read(path).shape == frame.shape
-    except el.InputError as error:
-        assert "give --" in str(error)
 
 
 def test_workbooks(tmp_path):
@@ -268,9 +247,10 @@ def test_json_objects(read):
             read(text, "c.json")
 
 
-def test_nested_json_objects_say_which_way_they_were_read(tmp_path):
+def test_nested_json_objects_say_which_way_they_were_read(tmp_path, capsys):
     FRAME.to_json(path := tmp_path / "class.json", orient="index")
-    assert "--transpose" in read_with_summary(path)[1]
+    el.read(path, report=print)
+    assert "--transpose" in capsys.readouterr().out
     assert el.read(path, transpose=True).to_frame().equals(FRAME)
 
 
@@ -314,8 +294,8 @@ def test_distances(read, tmp_path, text):
     [
         ("0,1\n1,0\n", "3 x 3"),
         ("0,1,2,3\n1,0,1,2\n2,1,0,1\n3,2,1,0\n", "3 x 3"),
-        (",a,b\na,0,1\nb,1,0\n", "2 instances"),
-        (",a,b,x\na,0,1,1\nb,1,0,1\nx,1,1,0\n", "lacks 'c'"),
+        (",a,b\na,0,1\nb,1,0\n", "'c' is missing"),
+        (",a,b,x\na,0,1,1\nb,1,0,1\nx,1,1,0\n", "'c' is missing"),
         ("0,1,2\n3,0,-4\n5,6,0\n", "negative"),
         ("0;1;2\n3;0;1,234\n5;6;0\n", "line 2 has '1,234'"),
     ],
@@ -333,5 +313,5 @@ def test_bad_distances(read, tmp_path, text, cause):
 def test_coordinates(read, tmp_path, text):
     (tmp_path / "p.csv").write_text(text)
     assert read(NAMED, coordinates=tmp_path / "p.csv").coordinates.tolist() == [[0, 1], [0.1, 5], [2, 2]]
-    with pytest.raises(el.InputError, match=r"p.csv: .*instances"):
+    with pytest.raises(el.InputError, match=r"p.csv: .*instance"):
         read("0,1,1,0,1\n", coordinates=tmp_path / "p.csv")

@@ -247,9 +247,17 @@ class ConceptClass:
 
     def save(self, path: Any) -> None:
         """Write the class to a file that `read` opens. The extension chooses the format."""
-        from exactlearn.classes.files import save
+        from exactlearn.classes.distances import measured
+        from exactlearn.classes.files.saving import Saved, keeps_distance, save
 
-        save(self, path)
+        distance, squared, kept = self.distance, False, keeps_distance(path)
+        if kept and distance is not None and not isinstance(distance, str):
+            table = measured(self)
+            distance, squared = table.values, table.name == "l2"
+        names = self.concepts, self.instances
+        save(Saved(self.name, self.codes, self.labels, *names, self.coordinates, distance, squared), path)
+        if not kept and distance is not None and self.family is None:
+            warnings.warn(f"{path} does not keep the distance; .json and .npz files do", stacklevel=2)
 
     def symbolic(self) -> Any:
         """Return the same class as a formula, a `SymbolicClass`."""

@@ -40,6 +40,7 @@ class Reader:
     no_names: Annotated[bool, Option("--no-names", help="Every column is an instance.")] = False
     columns: Annotated[list[str] | None, Option(metavar="A,B", help="Keep these columns: titles or places.")] = None
     drop: Annotated[list[str] | None, Option(metavar="A,B", help="Drop these columns: 0 is first, -1 last.")] = None
+    blank: Annotated[str | None, Option(metavar="LABEL", help="The label that blank cells stand for.")] = None
     transpose: Annotated[bool | None, Option("--transpose/--no-transpose", help="Columns are the concepts.")] = None
     coordinates: Annotated[str | None, Option(metavar="FILE", help="A row of coordinates per instance.")] = None
     sheet: Annotated[str | None, Option(help="The sheet of a workbook, or the array of an .npz file.")] = None
@@ -70,7 +71,7 @@ class Reader:
         return None if text is None else read_distance(text, cls)
 
     def _read(self, path: str) -> "ConceptClass":
-        from exactlearn.classes.files import read_with_summary
+        from exactlearn.classes.files import read
 
         options = asdict(self)
         if options.pop("no_names"):
@@ -79,9 +80,7 @@ class Reader:
             options["names"] = False
         for option in ("columns", "drop"):
             options[option] = [column for listed in options[option] or [] for column in listed.split(",")]
-        cls, summary = read_with_summary(path, **options)
-        print(f"read {summary}", file=sys.stderr)
-        return cls
+        return read(path, **options, report=lambda summary: print(f"read {summary}", file=sys.stderr))
 
 
 def _is_file(source: str) -> bool:

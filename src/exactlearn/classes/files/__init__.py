@@ -1,7 +1,6 @@
 """Classes, distances and coordinates in files."""
 
-from exactlearn.classes.files.geometry import read_coordinates, read_distance
-from exactlearn.classes.files.reading import read, read_with_summary
-from exactlearn.classes.files.saving import save
+from exactlearn.classes.files.geometry import read_distance
+from exactlearn.classes.files.reading import read
 
-__all__ = ["read", "read_coordinates", "read_distance", "read_with_summary", "save"]
+__all__ = ["read", "read_distance"]

@@ -4,22 +4,23 @@ import json
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from exactlearn.classes.files.grid import Grid, from_cells, from_text
+from exactlearn.classes.files.saving import FORMAT, VERSION
 from exactlearn.classes.labels import MAX_CELLS
 from exactlearn.errors import InputError, TooLarge
 
-FORMAT, VERSION = "exactlearn-class", 1
 MAX_BYTES = 8 * MAX_CELLS
 PARTS = ("matrix", "concepts", "instances", "coordinates", "distance")
-KEYS_AS_COLUMNS = "outer keys as instances, as pandas writes them (else give --transpose)"
+UNREAD = (".xls", ".ods", ".pdf", ".docx", ".pkl", ".pickle", ".parquet", ".h5", ".mat", ".rds", ".gz", ".zip")
+FORMULA = object()
 Parts = dict[str, Any]
 
 
@@ -32,21 +33,6 @@ class Source:
     transpose: bool | None = None
 
 
-@contextmanager
-def blaming(path: Any) -> Iterator[Path]:
-    """Put the file's name before any complaint about it."""
-    if not isinstance(path, str) and not hasattr(path, "__fspath__"):
-        raise InputError(f"a file is given by its path, not by a {type(path).__name__}")
-    try:
-        yield Path(path).expanduser()
-    except InputError as error:
-        raise type(error)(f"{path}: {error}") from None
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
-    except UnicodeError:
-        raise InputError(f"{path} is not UTF-8: save it so, or give --encoding (encoding=), such as cp1252") from None
-
-
 def check_version(version: Any) -> None:
     if version not in (VERSION, str(VERSION)):
         raise InputError(f"it has version {version} of the class format, and this release reads version {VERSION}")
@@ -54,7 +40,7 @@ def check_version(version: Any) -> None:
 
 def load(source: Source) -> Grid | Parts:
     kind = source.path.suffix.lower()
-    if kind in (".xls", ".ods", ".pkl", ".pickle", ".parquet", ".gz", ".zip"):
+    if kind in UNREAD:
         raise InputError(f"{kind} files are not read; save it as .csv, .xlsx, .json, .npy or .npz")
     if source.path.stat().st_size > MAX_BYTES:
         raise TooLarge(f"it has {source.path.stat().st_size:,} bytes; the limit is {MAX_BYTES:,}")
@@ -109,12 +95,27 @@ def _workbook(source: Source) -> Grid:
     _check_unpacked_size(source.path)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # About styles and extensions, which are not read.
-        with closing(load_workbook(source.path, read_only=True, data_only=True)) as book:
+        with closing(load_workbook(source.path, read_only=True)) as book:
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # Some writers state them wrongly.
-            only = len(book.worksheets) == 1
-            filled = [s.title for s in book.worksheets if only or any(c is not None for row in s.values for c in row)]
-            return from_cells(book[_choose("sheets", filled, source.sheet)].values, source.skip)
+            filled = [s.title for s in book.worksheets if any(cell is not None for row in s.values for cell in row)]
+            title = _choose("sheets", filled, source.sheet)
+            rows = [[FORMULA if cell.data_type == "f" else cell.value for cell in row] for row in book[title].rows]
+        if any(FORMULA in row for row in rows):
+            with closing(load_workbook(source.path, read_only=True, data_only=True)) as book:
+                book[title].reset_dimensions()
+                rows[source.skip :] = map(_computed, rows[source.skip :], book[title].iter_rows(source.skip + 1))
+    while not any(cell is not None for cell in rows[-1]):  # Rows that only have a style.
+        rows.pop()
+    return from_cells(rows, source.skip)
+
+
+def _computed(row: list[Any], cells: Sequence[Any]) -> list[Any]:
+    """Return the values that a spreadsheet program stored for a row with formulas."""
+    for written, cell in zip(row, cells):
+        if written is FORMULA and cell.value is None and cell.data_type != "str":  # "str" marks an empty result.
+            raise InputError(f"row {cell.row} holds formulas without values: open it in a spreadsheet and save it")
+    return [cell.value for cell in cells]
 
 
 def _parsed(text: str) -> Any:
@@ -143,14 +144,15 @@ def _document(document: Any, source: Source) -> Grid | Parts:
     if isinstance(document, dict):
         if isinstance(document.get("matrix"), list):
             return _checked(document)
+        if str(document.get("format")).startswith("exactlearn-"):
+            raise InputError(f"it is an {document['format']}, not a class")
         if "columns" in document and isinstance(document.get("data"), list):
             return {"matrix": document["data"], "concepts": document.get("index"), "instances": document["columns"]}
         if "schema" in document and isinstance(document.get("data"), list):
             return _document(document["data"], source)
         if all(isinstance(entry, dict) for entry in entries):
             rows = dict.fromkeys(row for entry in entries for row in entry)
-            grid = from_cells([["", *document], *([row, *(entry.get(row) for entry in entries)] for row in rows)])
-            return replace(grid, notes=() if source.transpose else (KEYS_AS_COLUMNS,))
+            return from_cells([["", *document], *([row, *(entry.get(row) for entry in entries)] for row in rows)])
         if not all(isinstance(entry, list | str) for entry in entries):
             raise InputError('it needs a list of rows, or an object with a "matrix"')
         if source.transpose is None and isinstance(entries[0], list):

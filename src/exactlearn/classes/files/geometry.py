@@ -2,75 +2,101 @@
 
 import math
 import re
-from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.classes.concept_class import ConceptClass, show
+from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.classes.distances import NAMES, measured
-from exactlearn.classes.files.containers import Source, blaming, load
-from exactlearn.classes.files.grid import Grid
-from exactlearn.classes.files.layout import ALL, NAME_TITLE
-from exactlearn.classes.files.words import counts_up, meanings
+from exactlearn.classes.files.containers import Source, load
+from exactlearn.classes.files.grid import ALL, Grid
+from exactlearn.classes.files.layout import NAME_TITLE, with_corner, without_titles
+from exactlearn.classes.files.paths import FilePath, blaming
+from exactlearn.classes.files.words import as_names, counts_up
 from exactlearn.errors import InputError
 
 
-def read_distance(path: Any, cls: ConceptClass) -> Any:
-    """Read a matrix with d(x, y) in row x and column y. The name of a distance is returned as it is.
-
-    Rows and columns that have names are matched to the instances by name.
-    """
+def read_distance(path: FilePath, cls: ConceptClass, encoding: str | None = None) -> Any:
+    """Read a matrix with d(x, y) in row x and column y. The name of a distance is returned as it is."""
     if isinstance(path, str) and path.strip().lower() in NAMES:
         return path.strip().lower()
     with blaming(path) as file:
         if not file.exists():
             raise InputError(f"it is neither a file nor one of the distances {', '.join(NAMES)}")
-        content = load(Source(file, transpose=False))
-        if not isinstance(content, Grid):
-            rows, columns = (content.get(key) for key in ("concepts", "instances"))
-            matrix = exact(content["matrix"])
-            if rows is not None and np.shape(matrix := np.array(matrix, object)) == (len(rows),) * 2:
-                matrix = matrix[np.ix_(*(_places(list(map(show, n)), cls) for n in (rows, columns or rows)))]
-            return measured(cls, matrix).values
-        height, width = content.cells.shape
-        # An empty first cell is a corner, unless the whole diagonal is left empty.
-        blank_diagonal = content.cells[0, 0] == content.cells[-1, -1] and height == cls.shape[1]
-        corner = height == width and not _is_number(content.meant(0)[0]) and not blank_diagonal
-        header, names = int(corner or height == width + 1), int(corner or width == height + 1)
-        if height - header != width - names:
-            raise InputError(f"a distance is a square matrix, and it has {height} rows and {width} columns")
-        rows = _places(content.text(slice(header, None), 0), cls) if names else None
-        columns = _places(content.text(0, slice(names, None)), cls) if header else rows
-        body = replace(content.rows(slice(header, None)), cells=content.cells[header:, names:])
-        if columns is not None:
-            body = replace(body.rows(rows or columns), cells=body.cells[np.ix_(rows or columns, columns)])
-        np.fill_diagonal(body.cells, ord("0"))
-        return measured(cls, _numbers(body)).values
-
-
-def read_coordinates(path: str | Path, cls: ConceptClass) -> NDArray[Any]:
-    """Read a row of numbers for each instance. Rows that have names are matched to the instances by name."""
-    with blaming(path) as file:
-        content, count = load(Source(file, transpose=False)), cls.shape[1]
+        content = load(Source(file, encoding=encoding, transpose=False))
         if isinstance(content, Grid):
-            top, side = content.meant(0), content.meant(ALL, 0)
-            header = int(not _is_number(top[-1]) or top[0] == "" or (len(side) == count + 1 and counts_up(top)))
-            header |= len(top) > 1 and isinstance(top[0], str) and bool(NAME_TITLE.fullmatch(top[0]))
-            titled = header and isinstance(top[0], str) and NAME_TITLE.fullmatch(top[0])
-            names = int(len(top) > 1 and bool(titled or not all(map(_is_number, side[header:]))))
-            points = _numbers(replace(content.rows(slice(header, None)), cells=content.cells[header:, names:]))
-            rows = content.text(slice(header, None), 0) if names else None
+            matrix, rows, columns = _square(_table(content), cls.shape[1])
         else:
-            points, rows = np.array(content["matrix"], object), content.get("concepts")
-        if rows is not None and points.ndim and len(rows) == len(points):
-            points = points[_places(list(map(show, rows)), cls)]
-        if points.ndim == 0 or len(points) != count:
-            raise InputError(f"it needs a row of coordinates for each of the {count} instances of {cls.name}")
-        return points
+            matrix, rows, columns = exact(content["matrix"]), content.get("concepts"), content.get("instances")
+        return measured(cls, _named(matrix, rows, columns)).values
+
+
+def read_coordinates(path: FilePath, cls: ConceptClass, encoding: str | None = None) -> NDArray[Any]:
+    """Read a row of numbers for each instance."""
+    with blaming(path) as file:
+        content = load(Source(file, encoding=encoding, transpose=False))
+        if isinstance(content, Grid):
+            points, rows = _points(_table(content), cls.shape[1])
+        else:
+            points, rows = exact(content["matrix"]), content.get("concepts")
+        return placed(_named(points, rows, None), cls)
+
+
+def placed(points: Any, cls: ConceptClass) -> Any:
+    """Return coordinates in the order of the instances of `cls`."""
+    return ConceptClass(cls.codes[:1], instances=cls.instances, coordinates=points).coordinates
+
+
+def _named(matrix: Any, rows: Any, columns: Any) -> Any:
+    """A DataFrame if there are names, for the class to match to its instances."""
+    if rows is None and columns is None:
+        return matrix
+    import pandas as pd
+
+    try:
+        return pd.DataFrame(matrix, rows, columns, dtype=getattr(matrix, "dtype", object))
+    except (TypeError, ValueError):
+        raise InputError("its names do not fit its rows and columns") from None
+
+
+def _table(grid: Grid) -> Grid:
+    grid = with_corner(without_titles(grid.filled())).filled()
+    counted = len(grid) > 2 and grid.widths[0] == 1 < grid.widths[1] and grid.meant(0)[0] == len(grid) - 1
+    return grid.rows(slice(int(counted), None))  # PHYLIP starts with the number of rows.
+
+
+def _square(grid: Grid, count: int) -> tuple[NDArray[Any], Any, Any]:
+    """Return the numbers, and the names of their rows and columns or None."""
+    height, width = grid.cells.shape
+    # A first cell that is no number is a corner, unless the whole diagonal is like it.
+    diagonal = height == count and grid.cells[0, 0] == grid.cells[-1, -1]
+    corner = height == width and not _is_number(grid.meant(0)[0]) and not diagonal
+    header = int(corner or height == width + 1)
+    names = int(corner or width == height + 1)
+    if height - header != width - names:
+        raise InputError(f"a distance is a square matrix, and it has {height} rows and {width} columns")
+    rows = as_names(grid.text(slice(header, None), 0)) if names else None
+    columns = as_names([title.removeprefix("# ") for title in grid.text(0)[names:]]) if header else None
+    body = grid.rows(slice(header, None)).columns(range(names, width))
+    row_of = {name: row for row, name in enumerate(rows or [])}
+    own_rows = [row_of.get(name, place) for place, name in enumerate(columns or [None] * len(body))]
+    for column, row in enumerate(own_rows):
+        if not _is_number(body.values[body.cells[row, column]]):  # A blank or a dash stands for d(x, x).
+            body.cells[row, column] = ord("0")
+    return _numbers(body), rows, columns
+
+
+def _points(grid: Grid, count: int) -> tuple[NDArray[Any], Any]:
+    """Return the numbers, and the names of their rows or None."""
+    top = grid.meant(0)
+    titled = len(top) > 1 and (top[0] == "" or bool(NAME_TITLE.fullmatch(str(top[0]))))
+    numbered = len(grid) == count + 1 and len(top) > 1 and counts_up(top)
+    header = titled or numbered or not _is_number(top[-1]) or str(top[0]).startswith("# ")
+    body = grid.rows(slice(int(header), None))
+    names = len(top) > 1 and (titled or not all(map(_is_number, body.meant(ALL, 0))))
+    return _numbers(body.columns(range(names, len(top)))), as_names(body.text(ALL, 0)) if names else None
 
 
 def exact(rows: Any) -> Any:
@@ -93,30 +119,10 @@ def _is_number(value: Any) -> bool:
 
 
 def _numbers(grid: Grid) -> NDArray[Any]:
-    cells, used = grid.cells, np.zeros(len(grid.words), bool)
-    used[cells] = True
-    numbers = [_number(grid.values[label]) if wanted else 0 for label, wanted in zip(grid.label, used)]
+    numbers = [_number(value) if used else 0 for value, used in zip(grid.values, grid.used())]
     if None in numbers:
         word = numbers.index(None)
-        line = grid.lines[np.argwhere(cells == word)[0, 0]]
+        line = grid.lines[np.argwhere(grid.cells == word)[0, 0]]
         raise InputError(f"line {line} has {repr(grid.words[word]) if word else 'nothing'} where a number belongs")
     plain = all(type(number) in (int, float) and abs(number) < 2**53 for number in numbers)
-    return np.array(numbers, None if plain else object)[cells]
-
-
-def _places(names: list[str], cls: ConceptClass) -> list[int]:
-    """Return where each instance is among the names. Mere numbering, on either side, keeps the order."""
-    instances = list(map(show, cls.instances))
-    for fold in (str, str.casefold):
-        place = {fold(name): index for index, name in enumerate(names)}
-        matched = len(place) == len(names) and all(fold(name) in place for name in instances)
-        if matched and (len(names) == len(instances) or not counts_up(meanings(names))):
-            return [place[fold(name)] for name in instances]
-    unnamed = isinstance(cls.instances, range) and all(isinstance(name, str) for name in meanings(names))
-    if len(names) != len(instances):
-        raise InputError(f"it has {len(names)} instances, and {cls.name} has {len(instances)}")
-    numbered = counts_up(meanings(names)) or (counts_up(cls.instances) and set(names).isdisjoint(instances))
-    if not unnamed and not numbered:
-        absent = next((name for name in instances if name not in names), instances[0])
-        raise InputError(f"its names do not match the instances of {cls.name}: it lacks {absent!r}")
-    return list(range(len(names)))
+    return np.array(numbers, None if plain else object)[grid.cells]

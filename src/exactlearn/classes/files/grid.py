@@ -1,193 +1,187 @@
-"""A file's cells as a rectangle, before anything is taken for a header or a name."""
+"""A file's cells as a rectangle, before anything is taken for a title, a header or a name."""
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain, islice
-from operator import itemgetter
+from dataclasses import dataclass, replace
+from itertools import chain, compress, islice
+from statistics import mode
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.classes.files.words import cleaned, is_word, meanings
+from exactlearn.classes.files.saving import FORMAT
+from exactlearn.classes.files.words import NUMBER, cleaned, meanings
 from exactlearn.classes.labels import MAX_CELLS
 from exactlearn.errors import InputError, TooLarge
 
 SEPARATORS = ("\t", ";", ",", "|")
 SAMPLE_LINES = 50
-EMPTY = 0
-_ASCII = [cleaned(chr(code)) if code else "" for code in range(128)]
-_ASCII_MEANINGS = meanings(_ASCII)
-_ASCII_CODES = {word: (ord(word) if word else EMPTY).to_bytes(4, "little") for word in _ASCII}
-# A row is its number in the file, then its cells: a list, and a string of further cells of one ASCII character each.
+BLANK = 0
+ALL = slice(None)
+OTHER_KINDS = {
+    r"(?im)^\s*@(relation|attribute)\s": "an ARFF file, which is not read: save its data as .csv",
+    r"(?m)^\s*p\s+cnf\s+\d": "a DIMACS formula, not a table: give it to `exactlearn contrast`",
+    r"(?m)^\s*\((set-logic|declare-\w+)\s": "an SMT-LIB formula, not a table: give it to `exactlearn contrast`",
+    r"\A%%MatrixMarket": "a Matrix Market file, which is not read: save it as .csv",
+    r"(?i)\A<(\?xml|!doctype|html|table)": "HTML or XML, which is not read: save it as .csv",
+    r'\A(\[\s*[\[{]|\{\s*")': "JSON: give it the extension .json",
+    r"\\begin\{(tabular|array)": "LaTeX, which is not read: save it as .csv",
+    r"\0": "not text; for UTF-16, give --encoding utf-16 (encoding=)",
+}
+# A line's number, then its cells: a list, and a run of further cells that are one ASCII letter or digit each.
 Row = tuple[int, Sequence[str], str]
 
 
 @dataclass(frozen=True)
 class Grid:
-    """`words[cells[r, c]]` is a cell's text. `values[label[cells[r, c]]]` is what it means."""
+    """`words[cells[r, c]]` is a cell's text, and `values[cells[r, c]]` is what it means.
+
+    Row r is line `lines[r]` of the file. It has `widths[r]` cells there, and blanks after them.
+    """
 
     cells: NDArray[Any]
-    lines: NDArray[Any]  # Each row's number in the file.
+    lines: NDArray[Any]
+    widths: NDArray[Any]
     words: list[str]
-    label: NDArray[Any]
     values: list[Any]
-    titles: list[int] = field(default_factory=list)  # The lines above the table.
-    notes: tuple[str, ...] = ()  # What else the user should hear about how it was read.
+    separator: str | None  # None for a sheet.
+
+    def __len__(self) -> int:
+        return len(self.cells)
 
     def text(self, *where: Any) -> list[str]:
         return [self.words[word] for word in self.cells[where].tolist()]
 
     def meant(self, *where: Any) -> list[Any]:
-        return [self.values[label] for label in self.label[self.cells[where]].tolist()]
+        return [self.values[word] for word in self.cells[where].tolist()]
 
     def rows(self, which: Any) -> "Grid":
-        return replace(self, cells=self.cells[which], lines=self.lines[which])
+        return replace(self, cells=self.cells[which], lines=self.lines[which], widths=self.widths[which])
 
-    def part(self, rows: slice, columns: list[int]) -> NDArray[Any]:
-        adjacent = columns and columns == list(range(columns[0], columns[-1] + 1))
-        return self.cells[rows, slice(columns[0], columns[-1] + 1) if adjacent else columns]
+    def columns(self, which: Sequence[int]) -> "Grid":
+        return replace(self, cells=self.cells.take(which, axis=1))
 
-    def used(self, rows: slice, columns: list[int]) -> NDArray[np.bool_]:
-        """Which of `values` occur in a part of the grid."""
-        cells = self.part(rows, columns)
-        words, values = np.zeros(len(self.words), bool), np.zeros(len(self.values), bool)
-        words[cells[:SAMPLE_LINES]] = True
-        if cells.size and not words[cells.min() : int(cells.max()) + 1].all():  # Mostly the first rows have them all.
-            words[cells] = True
-        values[self.label[words]] = True
-        return values
+    def filled(self) -> "Grid":
+        """Leave out the rows and columns that hold nothing."""
+        columns = np.flatnonzero(self.cells.any(axis=0))
+        grid = replace(self.columns(columns.tolist()), widths=np.searchsorted(columns, self.widths))
+        return grid.rows(self.cells.any(axis=1))
+
+    def used(self) -> NDArray[np.bool_]:
+        """Which of `words` occur."""
+        used = np.zeros(len(self.words), bool)
+        used[self.cells[:SAMPLE_LINES]] = True
+        if self.cells.size and not used[self.cells.min() : int(self.cells.max()) + 1].all():
+            used[self.cells] = True
+        return used
+
+    def labels(self) -> set[Any]:
+        return set(compress(self.values, self.used())) - {""}
 
 
 class _Numbering(dict[str, bytes]):
-    """Numbers texts as they come, in four bytes. An ASCII character is its own code, so runs need no look-up."""
+    """Numbers texts as they come. An ASCII letter or digit is its own number, so a run of them needs no look-up."""
 
     def __init__(self) -> None:
-        self.words = _ASCII.copy()
-        super().__init__(_ASCII_CODES)
+        self.words = [chr(code) if chr(code).isalnum() else "" for code in range(128)]
+        super().__init__({word: (ord(word) if word else BLANK).to_bytes(4, "little") for word in self.words})
 
     def __missing__(self, text: str) -> bytes:
         if (word := cleaned(text)) not in self:
             self[word] = len(self.words).to_bytes(4, "little")
             self.words.append(word)
-        code = self[text] = self[word]
-        return code
+        self[text] = self[word]
+        return self[word]
 
 
 def from_cells(rows: Iterable[Iterable[Any]], skip: int = 0) -> Grid:
     """Make the grid of a sheet or a list of rows."""
     texts = ((line, ["" if cell is None else str(cell) for cell in row], "") for line, row in enumerate(rows, 1))
-    return _grid(islice(texts, skip, None), decimal_comma=False)
+    return _grid(islice(texts, skip, None), None)
 
 
 def from_text(file: Iterable[str], skip: int = 0) -> Grid:
     """Make the grid of lines of text, whatever separates their cells."""
     lines = islice(enumerate(file, 1), skip, None)
-    sample = list(islice(((number, line) for number, line in lines if line.strip()), 1))
-    sample += islice(lines, SAMPLE_LINES)
-    separator = _separator([line for _, line in sample if line.strip() and not line.startswith("# ")])
-    return _grid(_split(chain(sample, lines), separator), decimal_comma=separator != ",")
+    top = list(islice(((number, line) for number, line in lines if line.strip(" \r\n")), 1))
+    top += islice(lines, SAMPLE_LINES)
+    text = "".join(line[:10_000].rstrip("\n") + "\n" for _, line in top).lstrip()
+    for pattern, kind in OTHER_KINDS.items():
+        if re.search(pattern, text) and not text.startswith(FORMAT):
+            raise InputError(f"it is {kind}")
+    if saved := re.match(rf"{FORMAT} \d+([,;\t])", text):
+        return _grid(_split(chain(top, lines), saved[1], None), saved[1])
+    if hint := re.match(r"sep=(.)\n", text):  # As Excel reads it.
+        del top[0]
+    unquoted = re.sub(r'"[^"]*"', "x", "".join(line for _, line in top if not line.startswith(("#", "```"))))
+    sample = [line for line in unquoted.splitlines() if line.strip()] or text.strip().splitlines() or ["?"]
+    separator = hint[1] if hint else _separator(sample)
+    width = mode(len(_fields(line, separator)) for line in reversed(sample))
+    rows = _split(chain(top, lines), separator, width)
+    if separator == " " and NUMBER.fullmatch(sample[-1].split()[-1]):  # Among numbers, "# the end" is no concept.
+        rows = (row for row in rows if row[1][0] != "#" or not "".join(row[1][1:]).isalpha())
+    return _grid(rows, separator)
 
 
 def _separator(lines: list[str]) -> str:
-    unquoted = [line for line in re.sub(r'"[^"]*"', "x", "".join(lines)).splitlines() if line.strip()]
-    counts = {mark: sum(mark in line.rstrip() for line in unquoted) for mark in SEPARATORS}
+    """The mark that most lines have, or else a space."""
+    counts = {mark: sum(mark in line for line in lines) for mark in SEPARATORS}
+    if not any("\t" in line.strip() for line in lines) and any(re.search("[ ,;|]", line) for line in lines):
+        del counts["\t"]  # Tabs that only indent or trail.
     best = max(counts, key=counts.__getitem__)
-    return best if counts[best] and (2 * counts[best] >= len(unquoted) or best in unquoted[-1]) else " "
+    return best if 2 * counts[best] >= len(lines) or best in lines[-1].strip() else " "
 
 
-def _split(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[Row]:
-    comment, started = None, False
+def _fields(line: str, separator: str) -> list[str]:
+    return line.split(None if separator == " " else separator)
+
+
+def _split(lines: Iterator[tuple[int, str]], separator: str, width: int | None) -> Iterator[Row]:
+    """Yield the rows. A line is a comment only if it has not the table's `width`."""
+    started = False
     for number, line in lines:
-        bare = line.strip() if separator == " " else line.rstrip("\r\n")
-        if "\0" in bare:
-            raise InputError(f"line {number} is not text; for UTF-16, give --encoding utf-16 (encoding=)")
-        if bare.startswith(("#", "```")) and separator not in bare:  # A comment, or a fence in Markdown.
+        line = line.strip().replace("\t", " ") if separator == " " else line.rstrip("\r\n")
+        first, _, rest = line.partition(separator)
+        run = rest[::2]
+        if first.isalnum() and rest[1::2] == separator * (len(run) - 1) and run.encode().isalnum():
+            started = True
+            yield number, [first], run
             continue
-        if not started and re.fullmatch("sep=.", bare):  # A hint for Excel.
-            continue
-        if separator == " " and bare.startswith("# "):
-            comment = number, ("#" + bare[2:].lstrip()).split(), ""
-            continue
-        if bare and comment and not started:  # NumPy writes its header as the last comment before the numbers.
-            yield comment
-        started |= bool(bare)
-        bare = bare.replace("\t", " ") if separator == " " else bare
-        first, _, rest = bare.partition(separator)
-        if '"' in bare:
-            continued = chain([bare + "\n"], (line for _, line in lines))
+        cells = _fields(line, separator)
+        if width and re.match("# |##|```" if len(cells) > 1 else "#.|```", line):
+            if separator == " " and not started and len(cells) == width + 1:  # NumPy's header.
+                cells[:2] = [" ".join(cells[:2])]
+            if len(cells) != width or separator not in line:
+                continue
+        elif '"' in line:
+            continued = chain([line + "\n"], (line for _, line in lines))
             try:
-                yield number, next(csv.reader(continued, delimiter=separator, skipinitialspace=True, strict=True)), ""
+                cells = next(csv.reader(continued, delimiter=separator, skipinitialspace=True, strict=True))
             except csv.Error as error:
                 raise InputError(f"line {number} has a stray or unclosed quote ({error})") from None
-        elif rest[1:2] == separator and rest[1::2] == separator * (len(rest) // 2) and rest[::2].encode().isalnum():
-            yield number, [first], rest[::2]
-        elif separator != "|" or not re.fullmatch(r"[-:| ]*--[-:| ]*", bare):  # The rule of a Markdown table.
-            yield number, bare.split(None if separator == " " else separator), ""
+        if separator == "|" and re.fullmatch(r"[-:| ]*---[-:| ]*", line):  # The rule of a Markdown table.
+            continue
+        if line.strip(" "):
+            started = True
+            yield number, cells, ""
 
 
-def _grid(rows: Iterable[Row], decimal_comma: bool) -> Grid:
-    numbering, flat, empty = _Numbering(), bytearray(), _ASCII_CODES[""]
-    lines, ends = [], [0]
-    for line, cells, characters in rows:
-        flat += b"".join(itemgetter(*cells)(numbering)) if len(cells) > 1 else numbering[cells[0] if cells else ""]
-        flat += characters.encode("utf-32-le") if characters else b""
-        while len(flat) > ends[-1] and flat.endswith(empty):
-            del flat[-4:]
-        if len(flat) > ends[-1]:
-            lines.append(line)
-            ends.append(len(flat))
-        if len(flat) > 4 * MAX_CELLS:
+def _grid(rows: Iterable[Row], separator: str | None) -> Grid:
+    numbering, flat = _Numbering(), bytearray()
+    lines, widths, width = [], [], 0
+    for line, cells, run in rows:
+        # Numbers take four bytes each, as the characters of UTF-32 do.
+        flat += b"".join(map(numbering.__getitem__, cells)) + run.encode("utf-32-le")
+        lines.append(line)
+        widths.append(len(cells) + len(run))
+        width = max(width, widths[-1])
+        if len(lines) * width > MAX_CELLS:
             raise TooLarge(f"it has over {MAX_CELLS:,} cells, which is the limit")
-    if not lines:
+    matrix = np.zeros((len(lines), width), np.min_scalar_type(len(numbering.words)))
+    matrix[np.arange(width) < np.array(widths, int)[:, None]] = np.frombuffer(flat, "<u4")
+    if not matrix.any():
         raise InputError("it is empty: a class needs at least one concept and one instance")
-    meant = _ASCII_MEANINGS + meanings(numbering.words[len(_ASCII) :], decimal_comma)
-    index: dict[Any, int] = {}
-    # True equals 1, so the type is part of the key.
-    label = np.array([index.setdefault((type(value), value), len(index)) for value in meant])
-    words = np.frombuffer(flat, "<u4").astype(np.min_scalar_type(len(meant)))
-    grid = Grid(words, np.array(lines), numbering.words, label, [value for _, value in index])
-    return _rectangle(grid, np.array(ends) // 4)
-
-
-def _rectangle(flat: Grid, ends: NDArray[Any]) -> Grid:
-    """Cut the cells into rows of the usual width, below any titles. Short rows end in empty cells."""
-    widths = np.diff(ends)
-    commented = len(widths) > 1 and flat.words[flat.cells[0]].startswith("#")
-    tally = Counter(widths[int(commented) :].tolist())
-    width = max(tally, key=lambda width: (tally[width] > 1 and width > 2, tally[width], width))
-    top = 0
-    while top < len(widths) - 1 and _is_title(flat, ends[top : top + 3], width):
-        top += 1
-    if len(wide := np.flatnonzero(widths[top:] > width)):
-        row = top + wide[0]
-        raise InputError(f"it is ragged: line {flat.lines[row]} has {widths[row]} cells where others have {width}")
-    if len(widths) * width > MAX_CELLS:
-        raise TooLarge(f"it has over {MAX_CELLS:,} cells, which is the limit")
-    if (widths[top:] == width).all():
-        cells = flat.cells[ends[top] :].reshape(-1, width)
-    else:
-        cells = np.zeros((len(widths) - top, width), flat.cells.dtype)
-        cells[np.arange(width) < widths[top:, None]] = flat.cells[ends[top] :]
-    cells = cells if (filled := cells.max(axis=0) != EMPTY).all() else cells[:, filled]
-    return replace(flat, cells=cells, lines=flat.lines[top:], titles=flat.lines[:top].tolist())
-
-
-def _is_title(flat: Grid, ends: NDArray[Any], width: int) -> bool:
-    """Whether a row above the table is text that does not fit it, and neither a header nor a concept cut short."""
-    row, below = ([value for value in flat.meant(slice(*pair)) if value != ""] for pair in (ends[:2], ends[1:]))
-    length = ends[1] - ends[0]
-    if not is_word(row[0]) or str(row[0]).isdigit():
-        return False
-    if row[0].startswith("#") and length != width:
-        return True
-    if length == width:
-        return len(row) == 1 and width > 2 and " " in row[0]
-    if len(row) == 1 and (width > 2 or " " in row[0]):
-        return " " in row[0] or not is_word(below[0]) or all(map(is_word, below))
-    if all(map(is_word, below)) or ends[2] - ends[1] != width:
-        return True
-    return length > width and all(map(is_word, row[1:])) and " " in "".join(row)
+    values = meanings(numbering.words, decimal_comma=separator not in (",", None))
+    return Grid(matrix, np.array(lines), np.array(widths), numbering.words, values, separator)

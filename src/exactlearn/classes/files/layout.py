@@ -1,29 +1,43 @@
-"""Which row of a grid is a header and which columns are names. What the file does not settle is an error."""
+"""Which rows of a grid are titles or a header, and which columns are names.
+
+A row or column is set aside only on evidence that it holds no labels, and a word that is also a label is no evidence.
+One that looks like the others is data. Anything between is an error that names the option to give.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, compress, pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from exactlearn.classes.files.containers import FORMAT
-from exactlearn.classes.files.grid import EMPTY, Grid
-from exactlearn.classes.files.words import counts_up, is_series, is_word
+from exactlearn.classes.files.grid import ALL, BLANK, Grid
+from exactlearn.classes.files.words import MISSING, counts_up, is_series, is_word
 from exactlearn.errors import InputError
 
-NAME_TITLE = re.compile(
-    r"|#|no\.?|row|unnamed: \d+|index|(.*[ _])?(name|id)s?|(concept|hypothesis|instance)s?", re.IGNORECASE
-)
+NAME_TITLE = re.compile(r"no\.|row|unnamed: \d+|index|(name|id|concept|instance)s?|hypothes[ie]s", re.IGNORECASE)
 SAVETXT_NUMBER = re.compile(r"-?\d\.\d{18}e[-+]\d+")
+PLACE = re.compile(r"-?\d{1,9}")
 ORANGE_TYPES = {"d", "c", "s", "t", "discrete", "continuous", "string", "time"}
 ORANGE_FLAGS = {"", "class", "c", "meta", "m", "ignore", "i", "weight", "w"}
 SAMPLE_ROWS = 200
-ALL = slice(None)
+MAX_TITLES = 20
+BELOW = slice(1, None)
 Column = int | str
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user said about a table. `read` explains each."""
+
+    header: bool | None
+    names: bool | Column | None
+    columns: Sequence[Column]
+    drop: Sequence[Column]
+    blank: Any
+    verbatim: bool
 
 
 @dataclass(frozen=True)
@@ -34,39 +48,62 @@ class Layout:
     header: list[str] | None
     names: int | None
     instances: list[int]
-
-    def title(self, column: int) -> str:
-        return _title(self.header, column)
+    notes: list[str]
 
 
-def layout(
-    grid: Grid, header: bool | None, names: bool | Column | None, columns: Sequence[Column], drop: Sequence[Column]
-) -> Layout:
-    """Follow the options, and work out from the cells what they leave open."""
-    grid, aside = _without_orange_rows(grid) if header is not False else (grid, None)
-    grid = _with_corner(grid) if header is not False and names is not False else grid
-    if bare := all(map(SAVETXT_NUMBER.fullmatch, grid.text(-1))):
-        header = grid.text(0)[0].startswith("#") if header is None else header
-    if header is None:
-        header = aside is not None or _has_header(grid)
-    titles = None
-    if header:
-        titles, line, grid = grid.text(0), grid.lines[0], grid.rows(slice(1, None))
-        titles[0] = titles[0].removeprefix("# ").removeprefix("#" if bare else "")
-        if not len(grid.cells):
-            raise InputError(f"line {line} is a header, and no concept follows it")
+def layout(whole: Grid, options: Options) -> Layout:
+    """Follow the options, and take from the cells what they leave open."""
+    has_blanks = options.blank is not None
+    header = options.header
+    if header is None and not all(PLACE.fullmatch(str(c).strip()) for c in (*options.columns, *options.drop)):
+        header = True  # A column was given by its title.
+    filled = whole.rows(whole.cells.any(axis=1))
+    grid = without_titles(filled, options.header)
+    last_title = filled.lines[len(filled) - len(grid) - 1] if len(grid) < len(filled) else 0
+    notes = [f"skipped the title down to line {last_title}"] if last_title else []
+    if header is not False and options.names is not False:
+        grid = with_corner(grid)
+    if not has_blanks:  # Places count from the first column that holds something.
+        columns = np.flatnonzero(grid.cells.any(axis=0))
+        grid = replace(grid, cells=grid.cells[:, columns[0] : columns[-1] + 1], widths=grid.widths - columns[0])
     width = grid.cells.shape[1]
-    chosen = [find_column(column, titles, width) for column in columns]
-    dropped = {find_column(column, titles, width) for column in drop}
-    kept = [column for column in dict.fromkeys(chosen) or range(width) if column not in dropped]
-    if names is None:
-        others = [column for column in range(width) if column not in dropped and column not in chosen]
-        found = [] if bare else _name_columns(grid, titles, others, kept, lenient=bool(chosen))
+    orange_rows, aside = (0, []) if header is False else _orange(grid)
+    by_numpy = all(map(SAVETXT_NUMBER.fullmatch, grid.text(0)))  # Its header is a comment, and it writes no names.
+    if header is None and not by_numpy:
+        kept = selection(options.columns, options.drop, None, width)
+        header = bool(orange_rows) or _has_header(grid.columns(sorted({0, *kept})).filled(), has_blanks)
+    titles = [title.removeprefix("# ") for title in grid.text(0)] if header else None
+    notes.append(f"header on line {grid.lines[0]}" if header else "no header")
+    body = grid.rows(slice(bool(header) + orange_rows, None))
+    if not len(body):
+        raise InputError(f"line {grid.lines[0]} is a header, and no concept follows it")
+
+    kept = selection(options.columns, options.drop, titles, width)
+    holding = body.cells.max(axis=0) != BLANK
+    empty = {c for c in kept if not holding[c] and (not has_blanks or (titles and not titles[c]))}
+    notes += [f"skipped the empty column {titles[c]!r}" for c in sorted(empty) if titles and titles[c]]
+    if options.names is None and not by_numpy:
+        dropped = {find_column(column, titles, width) for column in options.drop}
+        free = set(np.flatnonzero(holding).tolist()) - dropped - set(kept if options.columns else [])
+        found = _name_columns(body, titles, sorted(free), [c for c in kept if c not in empty], bool(options.columns))
+    elif options.names is None or options.names is False:
+        found = []
     else:
-        found = [] if names is False else [0 if names is True else find_column(names, titles, width)]
-    unwanted = {*found, *([] if chosen else aside or [])}
-    name = min(found, key=lambda column: counts_up(grid.meant(slice(SAMPLE_ROWS), column)), default=None)
-    return Layout(grid, titles, name, [column for column in kept if column not in unwanted])
+        found = [0 if options.names is True else find_column(options.names, titles, width)]
+    names = min(found, key=lambda column: counts_up(body.meant(slice(SAMPLE_ROWS), column)), default=None)
+    notes.append("no names" if names is None else f"names in column {title_of(titles, names)}")
+    if has_blanks and names is None:  # A row of blanks is a concept too.
+        body = whole.rows(whole.lines > (grid.lines[orange_rows] if header else last_title))
+    margin = [column for column in range(names or 0) if not holding[column] and not titles]
+    unwanted = {*found, *empty, *margin, *([] if options.columns else aside)}
+    return Layout(body, titles, names, [column for column in kept if column not in unwanted], notes)
+
+
+def selection(columns: Sequence[Column], drop: Sequence[Column], header: list[str] | None, width: int) -> list[int]:
+    """Return the places that `columns` keeps and `drop` leaves."""
+    chosen = dict.fromkeys(find_column(column, header, width) for column in columns)
+    dropped = {find_column(column, header, width) for column in drop}
+    return [column for column in chosen or range(width) if column not in dropped]
 
 
 def find_column(column: Column, header: list[str] | None, width: int) -> int:
@@ -75,13 +112,13 @@ def find_column(column: Column, header: list[str] | None, width: int) -> int:
     for fold in (str, str.casefold):
         if fold(text) in (titles := list(map(fold, header or []))):
             return titles.index(fold(text))
-    if re.fullmatch(r"-?\d{1,9}", text) and -width <= int(text) < width:
+    if PLACE.fullmatch(text) and -width <= int(text) < width:
         return int(text) % width
     known = f"a title ({_some(header)}) or " if header else ""
     raise InputError(f"it has no column {column!r}; give {known}a place from 0 to {width - 1}, or -1 for the last")
 
 
-def _title(header: list[str] | None, column: int) -> str:
+def title_of(header: list[str] | None, column: int) -> str:
     return repr(header[column]) if header and header[column] else str(column)
 
 
@@ -89,191 +126,177 @@ def _some(words: Sequence[str]) -> str:
     return ", ".join(word[:30] for word in words[:4]) + (", ..." if len(words) > 4 else "")
 
 
-def _without_orange_rows(grid: Grid) -> tuple[Grid, list[int] | None]:
-    """Orange puts each column's type and role under the header. Return the columns that are not features."""
-    if len(grid.cells) < 3 or not all(word in ORANGE_TYPES or " " in word for word in grid.text(1)):
-        return grid, None
-    if grid.text(0)[0].startswith(FORMAT):
-        return grid, None
-    flags = grid.text(2)
-    blank = grid.lines[2] - grid.lines[1] == 2 and set(grid.text(1)) <= ORANGE_TYPES - set(flags)
-    if not blank and not (set(flags) <= ORANGE_FLAGS and set(flags) - {"c", "m", "i", "w"}):
-        return grid, None
-    aside = [] if blank else [column for column, flag in enumerate(flags) if flag not in ("", "class", "c")]
-    return grid.rows(np.r_[0, 2 if blank else 3 : len(grid.cells)]), aside
+def _are_foreign(values: Sequence[Any], labels: set[Any]) -> bool:
+    """Whether these are different words, none of them a label or a mark for a missing one."""
+    words = {value for value in values if is_word(value) and not MISSING.fullmatch(value)}
+    return len(words - labels) == len(values) > 0
 
 
-def _with_corner(grid: Grid) -> Grid:
+def without_titles(grid: Grid, header: bool | None = None) -> Grid:
+    """Pass over lines of text that stand above a header, or above a table that has no words."""
+    counts = np.count_nonzero(grid.cells[:SAMPLE_ROWS], axis=1)
+    for top in range(1, min(len(grid), MAX_TITLES)):
+        line = [value for value in grid.meant(top - 1) if value != ""]
+        rest = grid.rows(slice(top, None))
+        sentence = grid.separator == " " and counts[-1] - len(line) not in (0, 1)
+        lone = len(line) == 1 and counts[top:].max() > 1
+        if not (sentence or lone or 2 == len(line) < counts[top:].max()) or not is_word(line[0]):
+            break
+        labels = rest.filled().labels() if lone else _labels_below(grid.rows(slice(top - 1, None)))
+        if line[0].isdigit() or line[0] in labels or not (sentence or labels.isdisjoint(line)):
+            break
+        if counts[top] <= 2 < counts[top:].max() and not _shows_header(with_corner(rest).filled()):
+            continue  # Perhaps another title.
+        if header is not False and _shows_header(with_corner(rest).filled()):
+            return rest
+        prose = sentence or (lone and " " in line[0])
+        numbers = not any(map(is_word, rest.filled().meant(slice(SAMPLE_ROWS), 0)))
+        if (prose and header) or ((prose or (lone and counts[-1] > 2)) and numbers):
+            return rest
+    return grid
+
+
+def with_corner(grid: Grid) -> Grid:
     """R writes no title for the names, so that its header is one cell short."""
-    top = grid.meant(0)
-    if top[-1] != "" or not all(is_word(word) and word for word in top[:-1]) or not grid.cells[1:, -1].all():
+    width = grid.widths[0]
+    if grid.separator is None or len(grid) < 2 or (grid.widths[1:] != width + 1).any():
         return grid
-    first = grid.text(slice(1, None), 0)
-    if len(set(first)) < len(first) or len(first) < 3 - is_word(grid.meant(-1)[0]):
+    top, side = grid.meant(0, slice(width)), grid.meant(BELOW, 0)
+    labels = grid.rows(BELOW).columns(range(1, width + 1)).labels()
+    named = _are_foreign(side, labels) or (len(side) > 2 and counts_up(side))
+    if not (named and grid.cells[1:, width].all() and (top == side or _are_foreign(top, labels))):
         return grid
     cells = grid.cells.copy()
     cells[0] = np.roll(cells[0], 1)
-    return replace(grid, cells=cells)
+    return replace(grid, cells=cells, widths=np.maximum(grid.widths, width + 1))
 
 
-def _one_alphabet(grid: Grid, rows: slice, columns: list[int]) -> bool:
-    """Whether these columns hold plain labels, or words that they share. Other words then stand out as names."""
-    words = [label for label in np.flatnonzero(grid.used(rows, columns)) if is_word(grid.values[label])]
-    if not 0 < len(words) <= 16:
-        return not words
-    labels = grid.label[grid.part(rows, columns)[:1000]]
-    return all((labels == word).any(axis=0).sum() > 1 for word in words)
+def _orange(grid: Grid) -> tuple[int, list[int]]:
+    """Orange puts types and roles under the header. Return how many such rows, and the columns that are no features."""
+    if len(grid) < 3:
+        return 0, []
+    types, flags = set(grid.text(1)), grid.text(2)
+    if not all(word in ORANGE_TYPES or " " in word for word in types):
+        return 0, []
+    if set(flags) <= ORANGE_FLAGS and any(len(flag) > 1 for flag in flags):
+        return 2, [column for column, flag in enumerate(flags) if flag not in ("", "class", "c")]
+    no_roles = grid.lines[2] - grid.lines[1] == 2 and types <= ORANGE_TYPES
+    return int(no_roles and types.isdisjoint(grid.rows(slice(2, None)).labels())), []
 
 
-def _new_at_top(grid: Grid, columns: list[int]) -> NDArray[np.bool_]:
-    """Which cells of the first row hold something that no later row has in any of these columns."""
-    return ~grid.used(slice(1, None), columns)[grid.label[grid.cells[0, columns]]]
+def _labels_below(grid: Grid) -> set[Any]:
+    """What the rows after the first hold, but for a first column whose entries all differ, as names do."""
+    below = grid.rows(BELOW)
+    width = grid.cells.shape[1]
+    named = width > 1 and len(np.unique(below.cells[:, 0])) == len(below)
+    return below.columns(range(named, width)).labels()
 
 
-def _has_header(grid: Grid) -> bool:
-    top, corner = grid.meant(0), grid.text(0)[0]
-    distinct = len(set(top[1:])) == len(top) - 1
-    if len(grid.cells) == 1:
-        settled = False if not all(map(is_word, top)) or len(set(top)) < len(top) else None
-    elif not corner and len(top) > 1:
-        side = grid.meant(slice(1, SAMPLE_ROWS), 0)
-        named = counts_up(top[1:]) or counts_up(side) or any(map(is_word, top[1:] + side))
-        settled = True if distinct and (named or _new_at_top(grid, list(range(len(top))))[1:].any()) else None
-    elif distinct and len(top) > 1 and NAME_TITLE.fullmatch(corner):
-        settled = True
-    elif (again := (grid.cells[1:] == grid.cells[0]).all(axis=1)).any():  # Either way, it would be a concept.
-        if not again.all() and _stands_out(grid.rows(np.r_[True, ~again])):
-            raise InputError(
-                f"line {grid.lines[1 + again.argmax()]} repeats the header: remove it, or give --no-header"
-            )
-        settled = False
+def _shows_header(grid: Grid, has_blanks: bool = False) -> bool:
+    """Whether the first row cannot be a concept."""
+    if len(grid) < 2:
+        return False
+    top, side, labels = grid.meant(0), grid.meant(slice(1, SAMPLE_ROWS), 0), _labels_below(grid)
+    titles = [title for title in top if title != ""]
+    if 2 * len(titles) < len(top):
+        return False
+    if grid.text(0)[0].startswith("# ") and "" not in top:  # As NumPy writes it.
+        return True
+    if top[0] == "" and len(set(titles)) == len(titles):
+        named = "" not in side and (_are_foreign(side, labels) or (counts_up(side) and not has_blanks))
+        return named or (not has_blanks and (_are_foreign(titles, labels) or (len(top) > 2 and counts_up(top[1:]))))
+    if len(top) > 1 and NAME_TITLE.fullmatch(str(top[0])) and top[0] not in {*labels, *side, *top[1:]}:
+        return True
+    if is_series(top, labels) or is_series(top[1:], labels):
+        return True
+    points = all(re.fullmatch("[01]{2,}", title) for title in grid.text(0)) and any(map(is_word, top))
+    if not (_are_foreign(titles, labels) or (points and labels.isdisjoint(top))):
+        return False
+    columns = (grid.meant(slice(1, SAMPLE_ROWS), column) for column, title in enumerate(top) if title != "")
+    return any(set(column) != {""} and not any(map(is_word, column)) for column in columns)  # Words over numbers.
+
+
+def _has_header(grid: Grid, has_blanks: bool) -> bool:
+    line = grid.lines[0]
+    repeats = np.r_[False, (grid.cells[1:] == grid.cells[0]).all(axis=1)]
+    grid, repeated = grid.rows(~repeats), grid.lines[repeats]
+    if _shows_header(grid, has_blanks):
+        if len(repeated):
+            raise InputError(f"line {repeated[0]} repeats the header: remove it, or give --no-header (header=False)")
+        return True
+    top, side = grid.meant(0), grid.meant(slice(SAMPLE_ROWS), 0)
+    if len(grid) == 1:
+        doubtful = _are_foreign(top, set())
     else:
-        settled = _stands_out(grid)
-    if settled is None:
+        labels = _labels_below(grid)
+        named = len(top) > 1 and _are_foreign(side, labels)
+        if not named:
+            labels |= set(side[1:])
+        sample = grid.rows(slice(SAMPLE_ROWS)).cells[:, named:]
+        new_word = any(is_word(value) and value not in labels for value in top[named:])
+        numbered = _looks_numbered(top[named:], labels, sample.tolist())
+        doubtful = new_word or numbered or (isinstance(top[0], str) and len(top) > 2 and counts_up(top[1:]))
+    if doubtful:
         raise InputError(
-            f"line {grid.lines[0]} ({_some(grid.text(0))}) could be a header or a concept"
-            + (" with a missing value" if EMPTY in grid.cells[0] else "")
-            + ": give --header or --no-header (header=True or False)"
+            f"line {line} ({_some(grid.text(0))}) could be a header or a concept:"
+            " give --header or --no-header (header=True or False), or --skip N (skip=) to pass over titles"
         )
-    return settled
+    return False
 
 
-def _stands_out(grid: Grid) -> bool | None:
-    """Whether the first row differs from the rest as a header does. None if it could be either."""
-    below, sample, row = slice(1, None), grid.rows(slice(1, SAMPLE_ROWS)), grid.meant(0)
-    sides = [sample.meant(ALL, column) for column in range(len(row))]
-    # A column of names has something new in every row, so it says nothing about the first.
-    naming = [len(side) > 3 and 2 * len(set(filter(is_word, side))) > len(side) for side in sides]
-    own_words = set(filter(is_word, sides[0])).difference(*sides[1:])
-    naming[0] = 2 * len(own_words) > len(sides[0]) or counts_up([row[0], *sides[0]])
-    if any(is_word(title) and title and NAME_TITLE.fullmatch(title) for title in compress(row, naming)):
-        return True
-    columns = [column for column, names in enumerate(naming) if not names] or list(range(len(row)))
-    top = [row[column] for column in columns]
-    new = _new_at_top(grid, columns).tolist()
-    words = [is_word(value) and value != "" for value in top]
-    plain = [not any(map(is_word, sides[column])) for column in columns]
-    if all(words) and any(plain) and all(compress(new, plain)):  # Words over numbers.
-        return True
-    if all(new) and (is_series(top) or is_series(row)):
-        return True
-    if len(set(top)) < len(top) or ("" in top and not any(words)):  # Titles seldom repeat.
-        return None if sum(compress(words, plain)) > 1 and len(set(top)) > 2 else False
-    numbers = row[is_word(row[0]) :]
-    counting = len(numbers) > 1 and counts_up(numbers)
-    if not any(new) and not counting:
+def _looks_numbered(values: list[Any], labels: set[Any], lines: list[list[int]]) -> bool:
+    """Whether the first of some rows or columns, with these values, looks like serial numbers or years."""
+    if len(values) < 2 or len(set(values)) < len(values) or any(isinstance(value, str | bool) for value in values):
         return False
-    # Among many labels every row has some of its own, so the first must have more than the others do.
-    excess = sum(new) - _most_own(grid.label[grid.part(slice(SAMPLE_ROWS), columns)])
-    if len(sides[0]) > 1 and sum(new) > 1 and (all(new) or counting) and _one_alphabet(grid, below, columns):
-        numbered_by_pandas = counting and numbers[0] == 0 and excess > 2
-        if all(words) or numbered_by_pandas or grid.used(below, columns).sum() <= 2:
-            return True
-    if counting or any(isinstance(value, str) for value in top):
-        return None
-    if len(top) > 1 and _all_above(top, compress(grid.values, grid.used(below, columns))):
-        return None
-    steps = {b - a for a, b in pairwise(top)}
-    rising, even = len(top) > 1 and min(steps) > 0, len(top) > 2 and len(steps) == 1
-    return None if (rising and (even or excess > 0)) or (excess > 1 and 2 * excess > len(top)) else False
+    new = set(values) - labels
+    steps = {after - before for before, after in pairwise(values)}
+    if counts_up(values) or (new and len(values) > 2 and len(steps) == 1):
+        return True
+    if len(new) < 2:
+        return False
+    # Among many labels every line has some of its own, so the first must have more than the others do.
+    uses = Counter(chain.from_iterable(map(set, lines)))
+    usual = max((sum(uses[word] == 1 for word in set(line)) for line in lines[1:]), default=0)
+    largest = max((label for label in labels if not isinstance(label, str)), default=0)
+    return len(new) > usual + 1 or min(steps) > 0 or min(values) > largest
 
 
-def _all_above(values: Iterable[Any], labels: Iterable[Any]) -> bool:
-    """Whether these are numbers larger than every label, as years and serial numbers are."""
-    top = max((label for label in labels if not isinstance(label, str)), default=0)
-    return all(not isinstance(value, str) and value > top for value in values)
-
-
-def _most_own(labels: NDArray[Any]) -> int:
-    """The most labels that a row after the first has and no other row has."""
-    rows = [set(row) for row in labels.tolist()]
-    uses = Counter(chain.from_iterable(rows))
-    return max((sum(uses[label] == 1 for label in row) for row in rows[1:]), default=0)
-
-
-def _name_columns(grid: Grid, header: list[str] | None, free: list[int], kept: list[int], lenient: bool) -> list[int]:
+def _name_columns(body: Grid, header: list[str] | None, free: list[int], kept: list[int], lenient: bool) -> list[int]:
     """Return those of the `free` columns that name or number the concepts."""
-    sample = np.sort(grid.label[grid.cells[:SAMPLE_ROWS, free]], axis=0)
-    varied = set(compress(free, 2 * (1 + (sample[1:] != sample[:-1]).sum(axis=0)) > len(sample)))
-    found = [column for column in free if header and _titled_as_names(grid, header, column, column in varied)]
-    for column in sorted(varied - set(found)):
-        first = column == len(found) and all(counts_up(grid.meant(ALL, other)) for other in found)
-        enough = 2 if is_word(grid.meant(slice(1), column)[0]) else 4
-        if not first and (len(sample) < enough or len(set(sample[:, free.index(column)])) < len(sample)):
+    sample = body.rows(slice(SAMPLE_ROWS))
+    ordered = np.sort(sample.cells, axis=0)
+    distinct = (ordered[0] != BLANK) + (ordered[1:] != ordered[:-1]).sum(axis=0)
+    varied = 2 * distinct > len(sample)
+    found = []
+    for column in free if header else []:
+        index = header and not any(header[: column + 1])  # pandas leaves each level of its index without a title.
+        titled = header and NAME_TITLE.fullmatch(header[column])
+        if index or (titled and (distinct[column] == len(sample) or any(map(is_word, sample.meant(ALL, column))))):
+            found.append(column)
+    for column in free:
+        first = column == free[0] and not found
+        enough = first or distinct[column] == len(sample) > 2
+        if column in found or not varied[column] or not enough:
             continue
-        rest = [other for other in kept if other != column and other not in found]
-        settled: bool | None
-        if not header and column == 0 and rest and _is_numbering(values := grid.meant(ALL, 0)):
-            settled = _outruns(values, grid, rest) or None
+        others = [other for other in kept if other != column and other not in found]
+        values, labels = body.meant(ALL, column), body.columns(others).labels()
+        if not labels:
+            continue
+        words = {value for value in values if is_word(value)} - labels
+        if first and _are_foreign(values, labels) and (is_series(values, labels) or not any(map(is_word, labels))):
+            found.append(column)
+            continue
+        if words:
+            doubtful = len(values) > 1 and 2 * len(words) > len(values)
         else:
-            settled = _are_names(grid, column, rest, first, bool(found))
-        if settled is None and not lenient:
-            title = _title(header, column)
+            lines = sample.columns([column, *others]).cells.T.tolist()
+            doubtful = not found and len(values) > 2 and (first or len(labels) <= 2 < len(values) - 1)
+            doubtful = doubtful and _looks_numbered(values, labels, lines)
+        if doubtful and not lenient:
+            title = title_of(header, column)
             fix = f"--names {title} or --no-names (names={title} or False)"
-            fix = f"--drop {title} (drop=), or --names {found[0]} (names=) to keep it" if found else fix
-            raise InputError(
-                f"column {title} ({_some(grid.text(ALL, column))}) could be names or an instance: give {fix}"
-            )
-        found += [column] * bool(settled)
+            if found:
+                fix = f"--drop {title} (drop=), or --names {found[0]} (names=) to keep it"
+            shown = _some(body.text(ALL, column))
+            raise InputError(f"column {title} ({shown}) could be names or an instance: give {fix}")
     return found
-
-
-def _titled_as_names(grid: Grid, header: list[str], column: int, varied: bool) -> bool:
-    if not header[column]:  # pandas leaves each level of its index without a title.
-        return not any(header[:column])
-    return bool(NAME_TITLE.fullmatch(header[column])) and (varied or (column == 0 and is_word(grid.meant(0)[0])))
-
-
-def _is_numbering(values: list[Any]) -> bool:
-    """Whether these count too far for chance: from 0 to 2, or from 1 to 4, at least."""
-    return counts_up(values) and len(values) >= 3 + values[0]
-
-
-def _outruns(numbering: list[int], grid: Grid, rest: list[int]) -> bool:
-    """Whether a numbering starts as pandas' does, and runs well past the labels in the other columns."""
-    new = set(numbering).difference(compress(grid.values, grid.used(ALL, rest)), (0, 1))
-    return numbering[0] == 0 and len(new) > 2 and 2 * len(new) > len(numbering)
-
-
-def _are_names(grid: Grid, column: int, rest: list[int], first: bool, indexed: bool) -> bool | None:
-    """Whether a column with many different values is names. None if it could be either.
-
-    `rest` are the other instances. `indexed` says that names were found already, and `first` that only numbering
-    stands to the left.
-    """
-    values, others = grid.meant(ALL, column), set(compress(grid.values, grid.used(ALL, rest)))
-    new, distinct = set(values) - others - {0, 1}, len(set(values)) == len(values)
-    if not rest or not new or (len(values) == 1 and any(map(is_word, others))):
-        return False
-    if not any(map(is_word, new)):
-        excess = len(new) - _most_own(grid.label[grid.part(slice(SAMPLE_ROWS), [column, *rest])].T)
-        rising = len(values) > 3 and all(type(value) is int for value in values) and values == sorted(values)
-        serial = first and len(new) > 1 and (excess > 1 or rising or _all_above(values, others))
-        numbering = not indexed and (counts_up(values) or serial)
-        return None if distinct and (numbering or (len(others) <= 2 < len(new))) else False
-    if 2 * len(new) <= len(values) or (indexed and not distinct):
-        return False
-    foreign = 4 * len(new) > 3 * len(values) and (is_series(values) or _one_alphabet(grid, ALL, rest))
-    if distinct and first and foreign:
-        return True
-    return False if indexed and len(values) < 3 else None

@@ -4,24 +4,44 @@ import csv
 import json
 import numbers
 import re
-import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from exactlearn.classes.concept_class import ConceptClass, show
-from exactlearn.classes.distances import measured
-from exactlearn.classes.files.containers import FORMAT, VERSION, blaming
+from exactlearn.classes.files.paths import FilePath, blaming
 from exactlearn.classes.files.words import as_text, cleaned, meanings
 from exactlearn.errors import InputError, TooLarge
+from exactlearn.names import Names, show
 from exactlearn.writing import replacing
 
+FORMAT, VERSION = "exactlearn-class", 1
 SHEET_SHAPE = (2**20, 2**14)
 
 
-def save(cls: ConceptClass, path: Any) -> None:
+@dataclass(frozen=True)
+class Saved:
+    """A class as plain arrays and names. `labels[codes]` is its matrix."""
+
+    name: str
+    codes: NDArray[Any]
+    labels: NDArray[Any]
+    concepts: Names
+    instances: Names
+    coordinates: NDArray[Any] | None = None
+    distance: str | NDArray[Any] | None = None
+    squared: bool = False  # Whether a matrix of distances holds their squares.
+
+
+def keeps_distance(path: FilePath) -> bool:
+    with blaming(path) as file:
+        return file.suffix.lower() in (".json", ".npz")
+
+
+def save(cls: Saved, path: FilePath) -> None:
     """Write .json or .npz, which keep everything; .csv, .tsv or .xlsx, which keep the names; or .npy or .txt."""
     with blaming(path) as file:
         kind = file.suffix.lower()
@@ -29,8 +49,6 @@ def save(cls: ConceptClass, path: Any) -> None:
             raise InputError(f"the extension chooses the format, and must be one of {', '.join(_WRITERS)}")
         with replacing(file) as draft:
             _WRITERS[kind](cls, draft)
-    if kind not in (".json", ".npz") and cls.family is None and (cls.distance is not None):
-        warnings.warn(f"{kind} files do not keep the distance; .json and .npz do", stacklevel=3)
 
 
 def _plain(value: Any) -> Any:
@@ -38,42 +56,43 @@ def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else str(value)
 
 
-def _about(cls: ConceptClass) -> dict[str, Any]:
+def _about(cls: Saved) -> dict[str, Any]:
     about: dict[str, Any] = {"format": FORMAT, "version": VERSION, "name": cls.name}
     for part, names in (("concepts", cls.concepts), ("instances", cls.instances)):
         about[part] = None if isinstance(names, range) else list(names)
     about["coordinates"] = None if cls.coordinates is None else cls.coordinates.tolist()
     about["distance"] = cls.distance
-    if cls.distance is not None and not isinstance(cls.distance, str):
-        distance = measured(cls)
-        about["distance"] = [["inf" if gap == np.inf else gap for gap in row] for row in distance.values.tolist()]
-        about["squared"] = distance.name == "l2"
+    if isinstance(cls.distance, np.ndarray):
+        about["distance"] = [["inf" if gap == np.inf else gap for gap in row] for row in cls.distance.tolist()]
+        about["squared"] = cls.squared
     return about
 
 
-def _json(cls: ConceptClass, file: Path) -> None:
+def _json(cls: Saved, file: Path) -> None:
     simple = all(isinstance(label, int | float | str) for label in cls.labels.tolist())
     about = _about(cls) | ({} if simple else {"labels": cls.labels.tolist()})
     fields = [f"{json.dumps(key)}: {json.dumps(value, default=_plain)}" for key, value in about.items()]
-    rows = ",\n".join(json.dumps(row.tolist(), separators=(",", ":")) for row in (cls.matrix if simple else cls.codes))
+    matrix = cls.labels[cls.codes] if simple else cls.codes
+    rows = ",\n".join(json.dumps(row.tolist(), separators=(",", ":")) for row in matrix)
     file.write_text("{" + ",\n".join(fields) + f',\n"matrix": [\n{rows}\n]}}\n')
 
 
-def _npz(cls: ConceptClass, file: Path) -> None:
+def _npz(cls: Saved, file: Path) -> None:
     simple = cls.labels.dtype.kind != "O"  # Objects would be pickled.
     about = _about(cls) | ({} if simple else {"labels": cls.labels.tolist()})
-    arrays: dict[str, Any] = {"matrix": cls.matrix if simple else cls.codes, FORMAT: json.dumps(about, default=_plain)}
+    matrix = cls.labels[cls.codes] if simple else cls.codes
+    arrays: dict[str, Any] = {"matrix": matrix, FORMAT: json.dumps(about, default=_plain)}
     np.savez_compressed(file, **arrays)
 
 
-def _npy(cls: ConceptClass, file: Path) -> None:
+def _npy(cls: Saved, file: Path) -> None:
     labels = np.array(cls.labels.tolist()) if cls.labels.dtype.kind == "O" else cls.labels
     if labels.dtype.kind == "O" or labels.tolist() != cls.labels.tolist():
         raise InputError("these labels have no common type; save the class as .npz or .json")
     np.save(file, labels[cls.codes], allow_pickle=False)
 
 
-def _txt(cls: ConceptClass, file: Path) -> None:
+def _txt(cls: Saved, file: Path) -> None:
     if not set(cls.labels.tolist()) <= set(range(10)):
         raise InputError("a .txt file has a digit per label; save this class as .csv or .json")
     digits = (cls.labels.astype(np.uint8) + ord("0"))[cls.codes]
@@ -85,7 +104,7 @@ def _written(value: Any) -> str:
     return re.sub(r"[\0-\x08\x0b-\x1f]", "\ufffd", re.sub(r"\r\n?", "\n", show(value)))
 
 
-def _rows(cls: ConceptClass, spell: Any) -> Iterator[list[Any]]:
+def _rows(cls: Saved, spell: Any) -> Iterator[list[Any]]:
     """The corner carries the version, and settles that there is a header and a column of names."""
     texts = [cleaned(_written(label)) for label in cls.labels.tolist()]
     if len(set(meanings(texts, decimal_comma=True))) < len(texts):
@@ -96,16 +115,16 @@ def _rows(cls: ConceptClass, spell: Any) -> Iterator[list[Any]]:
         yield [spell(show(name)), *labels[row].tolist()]
 
 
-def _csv(cls: ConceptClass, file: Path) -> None:
+def _csv(cls: Saved, file: Path) -> None:
     with file.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream, delimiter="," if file.suffix == ".csv" else "\t", lineterminator="\n")
         writer.writerows(_rows(cls, lambda value: as_text(_written(value))))
 
 
-def _xlsx(cls: ConceptClass, file: Path) -> None:
+def _xlsx(cls: Saved, file: Path) -> None:
     from openpyxl import Workbook
 
-    if any(size >= most for size, most in zip(cls.shape, SHEET_SHAPE)):
+    if any(size >= most for size, most in zip(cls.codes.shape, SHEET_SHAPE)):
         raise TooLarge("a sheet holds {:,} rows and {:,} columns; save the class as .csv".format(*SHEET_SHAPE))
 
     def spell(value: Any) -> Any:

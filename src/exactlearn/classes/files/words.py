@@ -62,8 +62,8 @@ def _meaning(word: str, decimal_comma: bool) -> Any:
 
 
 def is_word(value: Any) -> bool:
-    """Whether a value could be a name. Numbers, booleans, yes and no are plainly labels."""
-    return isinstance(value, str) and value not in ANSWERS
+    """Whether a value could be a name. Blanks, numbers, booleans, yes and no are plainly labels."""
+    return isinstance(value, str) and value not in ("", *ANSWERS)
 
 
 def counts_up(values: Sequence[Any]) -> bool:
@@ -73,15 +73,17 @@ def counts_up(values: Sequence[Any]) -> bool:
     return list(values) == list(range(values[0], values[0] + len(values)))
 
 
-def is_series(values: Sequence[Any]) -> bool:
-    """Whether these are one word with a running number, as people name things.
+def is_series(values: Sequence[Any], labels: set[Any]) -> bool:
+    """Whether these are one word with a running number, as people name things, and no label is made so.
 
-    >>> is_series(["x1", "x2", "x3"]), is_series(["x1", "y2"])
-    (True, False)
+    >>> is_series(["x1", "x2"], {"red"}), is_series(["x1", "y2"], {"red"}), is_series(["x1", "x2"], {"x7"})
+    (True, False, False)
     """
-    if len(values) < 2 or not is_word(values[0]) or not values[0].endswith(("0", "1")):
+    if len(values) < 2 or not (first := re.fullmatch(r"(.*[^\W\d].?)([01])", str(values[0]))):
         return False
-    stem, start = values[0][:-1], int(values[0][-1])
+    stem, start = first[1], int(first[2])
+    if any(str(label).startswith(stem) for label in labels):
+        return False
     return all(value == f"{stem}{number}" for number, value in enumerate(values, start))
 
 
