@@ -53,8 +53,9 @@ class _Server:
         command = [sys.executable, "-P", "-S", bliss_server.__file__, *map(str, sys.path)]
         # In a session of its own, it does not hear a Ctrl-C that is meant for something else.
         self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True)
-        self.requests: Any = self.process.stdin
-        self.replies: Any = self.process.stdout
+        assert self.process.stdin is not None
+        assert self.process.stdout is not None
+        self.requests, self.replies = self.process.stdin, self.process.stdout
         self.pipes: list[Any] = [self.requests, self.replies, self.process.stderr]
         _servers.add(self)
         self.greeting = Background(self.replies.read, len(bliss_server.READY))

@@ -8,24 +8,24 @@ import numpy as np
 from exactlearn_solvers.bits import ZERO, Ints, Words, at, bit, lowest, popcount
 from exactlearn_solvers.jit import inner, kernel
 from exactlearn_solvers.keys import HASTY, peel
-from exactlearn_solvers.watch import LOWER, UPPER, spent
+from exactlearn_solvers.stoppable import LOWER, UPPER, spent
 
 MOVES_PER_ROW = 100
 
 
 @kernel
-def fewest_marks(rows: Words, columns: int, symbols: int, watch: Ints) -> Words:
+def fewest_marks(rows: Words, columns: int, symbols: int, progress: Ints) -> Words:
     """Bound k, and return marks that achieve the upper bound, or none."""
-    marks, order, _ = peel(rows, columns, np.int64(HASTY), np.bool_(False), watch)  # type: ignore[arg-type]
-    watch[LOWER] = _counting_bound(len(rows), columns, symbols)
-    watch[LOWER] = max(watch[LOWER], _density_bound(rows, order, np.zeros(rows.shape[2], np.uint64), watch))
-    while watch[LOWER] < watch[UPPER]:
+    marks, order, _ = peel(rows, columns, np.int64(HASTY), np.bool_(False), progress)  # type: ignore[arg-type]
+    progress[LOWER] = _counting_bound(len(rows), columns, symbols)
+    progress[LOWER] = max(progress[LOWER], _density_bound(rows, order, np.zeros(rows.shape[2], np.uint64), progress))
+    while progress[LOWER] < progress[UPPER]:
         attempt = marks.copy() if len(marks) else np.zeros((len(rows), rows.shape[2]), np.uint64)
         work = np.zeros((3, max(len(rows), columns)), np.int64)
-        if not _walk(rows, watch[UPPER] - 1, attempt, work[0], work[1], work[2], watch):
+        if not _walk(rows, progress[UPPER] - 1, attempt, work[0], work[1], work[2], progress):
             break
         marks = attempt
-        watch[UPPER] -= 1
+        progress[UPPER] -= 1
     return marks
 
 
@@ -50,11 +50,11 @@ def _counting_bound(count: int, columns: int, symbols: int) -> int:
 
 
 @inner
-def _density_bound(rows: Words, order: Ints, edges: Words, watch: Ints) -> int:
+def _density_bound(rows: Words, order: Ints, edges: Words, progress: Ints) -> int:
     """Of the rows that differ in one column alone, all but one mark it. Average that over each tail of `order`."""
     bound, total = 0, 0
     for place in range(len(order) - 1, -1, -1):
-        if spent(watch, len(order)):
+        if spent(progress, len(order)):
             break
         for other in order[place + 1 :]:
             size, last = 0, 0
@@ -73,7 +73,7 @@ def _density_bound(rows: Words, order: Ints, edges: Words, watch: Ints) -> int:
 
 
 @inner
-def _walk(rows: Words, most: int, marks: Words, doubtful: Ints, listed: Ints, scores: Ints, watch: Ints) -> bool:
+def _walk(rows: Words, most: int, marks: Words, doubtful: Ints, listed: Ints, scores: Ints, progress: Ints) -> bool:
     """Cut the marks to `most` per row, then move one at a time until nothing clashes.
 
     Every clash has a row among the first `count` of `doubtful`.
@@ -86,7 +86,7 @@ def _walk(rows: Words, most: int, marks: Words, doubtful: Ints, listed: Ints, sc
             if size > most:
                 marks[row, x >> 6] &= ~bit(x)
     for _ in range(MOVES_PER_ROW * len(rows)):
-        if count == 0 or spent(watch, len(rows) * words):
+        if count == 0 or spent(progress, len(rows) * words):
             break
         state = (state * 48271) % (2**31 - 1)
         row = doubtful[state % count]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from exactlearn_solvers.bits import FULL, ZERO, Ints, Pointer, Words, at, bit, lowest, popcount
 from exactlearn_solvers.jit import inner, kernel
-from exactlearn_solvers.watch import STEPS, spent
+from exactlearn_solvers.stoppable import STEPS, spent
 
 NONE = -1
 
@@ -55,7 +55,7 @@ def room_for(rows: Words, columns: int) -> Room:
 
 
 @inner
-def aim(room: Room, rows: Words, members: Ints, pattern: Words, watch: Ints) -> None:
+def aim(room: Room, rows: Words, members: Ints, pattern: Words, progress: Ints) -> None:
     """Set up the search among the rows `members`, with every column allowed."""
     _, planes, words = rows.shape
     sizes, tally, blamed, aimed = at(room.sizes, 0), at(room.tally, 0), at(room.blamed, 0), at(pattern, 0)
@@ -83,7 +83,7 @@ def aim(room: Room, rows: Words, members: Ints, pattern: Words, watch: Ints) -> 
         tally[sizes[row]] += 1
     room.counts[0] = len(members)
     allow_all(room)
-    watch[STEPS] += len(members) * words
+    progress[STEPS] += len(members) * words
 
 
 @inner
@@ -107,7 +107,7 @@ class Node(NamedTuple):
 
 
 @inner
-def isolate(room: Room, most: int, patience: int, watch: Ints) -> int:
+def isolate(room: Room, most: int, patience: int, progress: Ints) -> int:
     """Put an isolating set of at most `most` allowed columns in `room.chosen`, and return its size or `NONE`.
 
     The search gives up after `patience` steps. It uses up `room.allowed[0]`.
@@ -116,9 +116,9 @@ def isolate(room: Room, most: int, patience: int, watch: Ints) -> int:
     room.floor[0] = most + 1
     if counts[0] <= 1:
         return 0
-    depth, start, due, untouched = 0, watch[STEPS], True, True
+    depth, start, due, untouched = 0, progress[STEPS], True, True
     while depth >= 0:
-        if spent(watch, 16) or watch[STEPS] - start > patience:
+        if spent(progress, 16) or progress[STEPS] - start > patience:
             room.floor[0] = 0
             break
         left, node = most - depth, Node(
@@ -126,7 +126,7 @@ def isolate(room: Room, most: int, patience: int, watch: Ints) -> int:
             at(room.allowed, depth * words), at(room.branch, depth * words), at(room.hits, depth * room.hits.shape[1]),
         )  # fmt: skip
         if due:
-            watch[STEPS] += node.size * words
+            progress[STEPS] += node.size * words
             needed = _examine(node, left)
             if needed > left:
                 room.floor[0] = needed if untouched else most + 1

@@ -1,6 +1,6 @@
 """Keys of a table: the columns that single out a row among all rows, or among those not yet peeled off.
 
-Tables are laid out as in `isolation`. Each kernel narrows the bounds in its watch, and returns its evidence.
+Tables are laid out as in `isolation`. Each kernel narrows the bounds in `progress`, and returns its evidence.
 """
 
 import numpy as np
@@ -8,35 +8,35 @@ import numpy as np
 from exactlearn_solvers.bits import FULL, ZERO, Ints, Words, bit, popcount
 from exactlearn_solvers.isolation import NONE, Room, aim, allow_all, isolate, room_for, store
 from exactlearn_solvers.jit import inner, kernel
-from exactlearn_solvers.watch import LOWER, UNLIMITED, UPPER, spent
+from exactlearn_solvers.stoppable import LOWER, UNLIMITED, UPPER, spent
 
 HASTY, THOROUGH = 16, 0  # The passes over the table that the search for one key may take, or no limit.
 BLAME_WORDS = 64  # Rows beyond 64 times this share bits, which costs only needless retries.
 
 
 @kernel
-def longest_key(rows: Words, columns: int, watch: Ints) -> tuple[Words, int]:
+def longest_key(rows: Words, columns: int, progress: Ints) -> tuple[Words, int]:
     """Bound the most columns that a row needs. Return the keys (none if stopped early), and a row that needs most."""
     count, room, everyone = len(rows), room_for(rows, columns), np.arange(len(rows))
     keys, sizes, hardest = np.zeros((count, rows.shape[2]), np.uint64), np.zeros(count, np.int64), 0
-    row, most = 0, watch[LOWER]
-    while not spent(watch, 1):
+    row, most = 0, progress[LOWER]
+    while not spent(progress, 1):
         # First each row gets a short search, or else a greedy key. Then the longest keys get a full search.
         first_round = row < count
         target = row if first_round else _longest(sizes)
         if not first_round:
-            watch[UPPER] = min(watch[UPPER], sizes[target])
-            if sizes[target] <= watch[LOWER]:
+            progress[UPPER] = min(progress[UPPER], sizes[target])
+            if sizes[target] <= progress[LOWER]:
                 break
-        aim(room, rows, everyone, rows[target], watch)
+        aim(room, rows, everyone, rows[target], progress)
         hasty = first_round and most < columns
-        size = isolate(room, most, _patience(rows, HASTY if hasty else THOROUGH), watch)
+        size = isolate(room, most, _patience(rows, HASTY if hasty else THOROUGH), progress)
         if size != NONE:
             sizes[target], row = size, row + first_round
             store(room, size, keys[target])
         elif room.floor[0]:
-            watch[LOWER], hardest = room.floor[0], target
-        most = columns if size == NONE and not room.floor[0] else watch[LOWER]
+            progress[LOWER], hardest = room.floor[0], target
+        most = columns if size == NONE and not room.floor[0] else progress[LOWER]
     return keys[: count * (row == count)], hardest
 
 
@@ -54,7 +54,7 @@ def _patience(rows: Words, passes: int) -> int:
 
 
 @kernel
-def peel(rows: Words, columns: int, passes: int, proving: bool, watch: Ints) -> tuple[Words, Ints, int]:
+def peel(rows: Words, columns: int, passes: int, proving: bool, progress: Ints) -> tuple[Words, Ints, int]:
     """Bound the least k such that rows can be removed one by one, each by a key of k columns among those left.
 
     Return the keys (none if stopped), the order, and the place in it from which every row needs the lower bound.
@@ -66,8 +66,8 @@ def peel(rows: Words, columns: int, passes: int, proving: bool, watch: Ints) -> 
     # A row needs `floors[row]` columns until a row in `blame[row]` goes. It has seen the first `seen[row]` go.
     floors, seen = np.zeros(count, np.int64), np.zeros(count, np.int64)
     blame = np.zeros((count, min(BLAME_WORDS, (count + 63) // 64)), np.uint64)
-    most, gone, core = max(watch[LOWER], min(1, count - 1)), 0, 0
-    watch[LOWER] = most
+    most, gone, core = max(progress[LOWER], min(1, count - 1)), 0, 0
+    progress[LOWER] = most
     while gone < count:
         before = gone
         for place in range(before, count):
@@ -77,8 +77,8 @@ def peel(rows: Words, columns: int, passes: int, proving: bool, watch: Ints) -> 
                     floors[row] = 0
             seen[row] = gone
             if floors[row] <= most:
-                aim(room, rows, order[gone:], rows[row], watch)
-                size = isolate(room, most, _patience(rows, passes), watch)
+                aim(room, rows, order[gone:], rows[row], progress)
+                size = isolate(room, most, _patience(rows, passes), progress)
                 if size == NONE:
                     floors[row], proving = max(most + 1, room.floor[0]), proving and room.floor[0] > 0
                     _note_blame(room, order[gone:], blame[row])
@@ -86,15 +86,15 @@ def peel(rows: Words, columns: int, passes: int, proving: bool, watch: Ints) -> 
                     store(room, size, keys[row])
                     order[place], order[gone] = order[gone], row
                     gone += 1
-            if spent(watch, 1):
+            if spent(progress, 1):
                 return keys[:0], order, core
         if gone == before:
             most += 1
             if proving:
-                watch[LOWER], core = most, gone
-    if most > watch[UPPER]:
+                progress[LOWER], core = most, gone
+    if most > progress[UPPER]:
         return keys[:0], order, core
-    watch[UPPER] = most
+    progress[UPPER] = most
     return keys, order, core
 
 
@@ -108,7 +108,7 @@ def _note_blame(room: Room, members: Ints, blame: Words) -> None:
 
 
 @kernel
-def hardest_pattern(rows: Words, cells: Words, starts: Ints, symbols: Ints, watch: Ints) -> Ints:
+def hardest_pattern(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> Ints:
     """Bound the most columns that any pattern needs to be isolated. Return the cells of one that needs the lower bound.
 
     The search fixes the pattern column by column, and gives the other columns their commonest symbols. Once the fixed
@@ -126,19 +126,19 @@ def hardest_pattern(rows: Words, cells: Words, starts: Ints, symbols: Ints, watc
         usual[x] = hardest[x] = _largest_cell(cells, starts, x, agreeing[0])[0]
         _assign(pattern, current, x, usual[x], symbols)
     depth = 0
-    while watch[LOWER] < watch[UPPER] and not spent(watch, cells.size):
+    while progress[LOWER] < progress[UPPER] and not spent(progress, cells.size):
         x, cell = _most_even(cells, starts, agreeing[depth])
         if x == NONE:
-            aim(room, rows, everyone, pattern, watch)
+            aim(room, rows, everyone, pattern, progress)
             for word in range(words):
                 room.allowed[0, word] = fixed[word]
-            size = isolate(room, watch[LOWER], UNLIMITED, watch)
+            size = isolate(room, progress[LOWER], UNLIMITED, progress)
             if size == NONE:
                 allow_all(room)
-                size = isolate(room, watch[LOWER], UNLIMITED, watch)
+                size = isolate(room, progress[LOWER], UNLIMITED, progress)
             if size == NONE:
                 if room.floor[0]:
-                    watch[LOWER] = room.floor[0]
+                    progress[LOWER] = room.floor[0]
                     for y in range(columns):
                         hardest[y] = current[y]
                 continue
@@ -152,7 +152,7 @@ def hardest_pattern(rows: Words, cells: Words, starts: Ints, symbols: Ints, watc
                 reasons[depth, word] = ZERO
         while x == NONE:  # Go back to a column of `reason` that has a symbol left.
             if depth == 0:
-                watch[UPPER] = watch[LOWER]
+                progress[UPPER] = progress[LOWER]
                 return hardest
             depth -= 1
             y = path[depth]
@@ -172,18 +172,18 @@ def hardest_pattern(rows: Words, cells: Words, starts: Ints, symbols: Ints, watc
 
 
 @kernel
-def greedy_depth(cells: Words, starts: Ints, watch: Ints) -> None:
+def greedy_depth(cells: Words, starts: Ints, progress: Ints) -> None:
     """Lower the upper bound to the depth of the tree of most even splits. Its paths isolate every pattern."""
-    sets = np.full((watch[UPPER] + 1, cells.shape[1]), FULL)
+    sets = np.full((progress[UPPER] + 1, cells.shape[1]), FULL)
     following, ends = np.zeros(len(sets), np.int64), np.zeros(len(sets), np.int64)
     depth, deepest = 0, 0
-    while depth < watch[UPPER] and not spent(watch, cells.size):
+    while depth < progress[UPPER] and not spent(progress, cells.size):
         x = _most_even(cells, starts, sets[depth])[0]
         following[depth], ends[depth] = (0, 0) if x == NONE else (starts[x], starts[x + 1])
         deepest = max(deepest, depth)
         while following[depth] == ends[depth]:
             if depth == 0:
-                watch[UPPER] = deepest
+                progress[UPPER] = deepest
                 return
             depth -= 1
         for word in range(cells.shape[1]):

@@ -3,6 +3,7 @@
 import math
 import sys
 import threading
+from collections.abc import Callable
 from time import monotonic
 
 DEFAULT_MEMORY = 1536 * 2**20
@@ -36,12 +37,22 @@ def thread_clock() -> Clock:
 
 
 class Limits:
-    """A deadline and a memory budget in bytes. Long loops call `check` every few milliseconds."""
+    """A deadline and a memory budget in bytes. Long loops call `check` every few milliseconds.
 
-    def __init__(self, seconds: float | None = None, memory: int | None = None, progress: bool = False) -> None:
+    For a part of a larger job, `on_check` hears the status of every check, and may show it or raise.
+    """
+
+    def __init__(
+        self,
+        seconds: float | None = None,
+        memory: int | None = None,
+        progress: bool = False,
+        on_check: Callable[[str], None] | None = None,
+    ) -> None:
         self.seconds = math.inf if seconds is None else seconds
         self.memory = DEFAULT_MEMORY if memory is None else memory
         self.progress = progress
+        self._on_check = on_check
         self._clock = thread_clock()
         self._start = self._clock.now()
         self._next_report = QUIET_SECONDS
@@ -56,8 +67,14 @@ class Limits:
         """The seconds left, infinite without a time limit."""
         return max(0.0, self.seconds - self.elapsed)
 
+    def share(self, seconds: float) -> "Limits":
+        """The limits of a part of this job, which ends no later than the whole."""
+        return Limits(min(seconds, self.remaining), self.memory, on_check=self.check)
+
     def check(self, status: str = "") -> None:
         """Raise `LimitReached` if time is up. Once the job has proved slow, show `status` on stderr."""
+        if self._on_check:
+            self._on_check(status)
         elapsed = self.elapsed
         if elapsed >= self.seconds:
             raise LimitReached(f"the time limit of {self.seconds:g} s ran out")

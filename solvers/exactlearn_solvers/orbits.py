@@ -12,7 +12,7 @@ import numpy as np
 from exactlearn_solvers.bits import ZERO, Ints, Words, bit, lowest
 from exactlearn_solvers.jit import kernel
 from exactlearn_solvers.limits import Limits
-from exactlearn_solvers.watch import call
+from exactlearn_solvers.stoppable import call
 
 BLOCK = 64  # Group elements compared at once, in vector instructions.
 IMAGES_PER_CALL = 2**24

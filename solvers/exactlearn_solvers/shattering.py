@@ -1,24 +1,24 @@
-"""Shattered sets of columns, and shattered trees. Each kernel narrows the bounds in its watch."""
+"""Shattered sets of columns, and shattered trees. Each kernel narrows the bounds in `progress`."""
 
 import numpy as np
 
 from exactlearn_solvers.bits import FULL, ZERO, Ints, Pointer, Words, at, bit, lowest, popcount
 from exactlearn_solvers.jit import inner, kernel
-from exactlearn_solvers.watch import LOWER, STEPS, UPPER, spent
+from exactlearn_solvers.stoppable import LOWER, STEPS, UPPER, spent
 
 NONE = -1
 PROMISING, FEW_ROWS, FEW_COLUMNS = range(3)
 
 
 @kernel
-def shattered_set(rows: Words, watch: Ints) -> Ints:
+def shattered_set(rows: Words, progress: Ints) -> Ints:
     """Return a largest set of columns on which the rows, each a bitset, show every pattern.
 
     The upper bound must be at most log2 of the number of rows. The d chosen columns cut `order` into the parts
     `spans[2^d : 2^(d+1)]`. A candidate splits every part. It is extended only by those tried before it that left
     enough rows in each part to beat the best set.
     """
-    depths, words = watch[UPPER] + 1, rows.shape[1]
+    depths, words = progress[UPPER] + 1, rows.shape[1]
     order, spans = np.arange(len(rows)), np.zeros((2 << depths, 2), np.int64)
     candidates, tried = np.zeros((depths + 1, words), np.uint64), np.zeros((depths + 1, words), np.uint64)
     chosen, best, smallest = np.zeros(depths, np.int64), np.zeros(depths, np.int64), np.zeros(depths + 1, np.int64)
@@ -26,7 +26,7 @@ def shattered_set(rows: Words, watch: Ints) -> Ints:
     for word in range(words):
         candidates[0, word] = FULL
     _keep_splitting(at(rows, 0), words, at(order, 0), len(rows), at(candidates, 0))
-    while depth >= 0 and size < watch[UPPER]:
+    while depth >= 0 and size < progress[UPPER]:
         x, waiting, partners = NONE, 0, 0
         for word in range(words):
             x = 64 * word + lowest(candidates[depth, word]) if candidates[depth, word] else x
@@ -35,27 +35,35 @@ def shattered_set(rows: Words, watch: Ints) -> Ints:
         if x == NONE or depth + waiting + partners <= size:
             depth -= 1
             continue
-        if spent(watch, words):
+        if spent(progress, words):
             return best[:size]
         chosen[depth] = x
         candidates[depth, x >> 6] ^= bit(x)
         if depth == size:
-            size = watch[LOWER] = size + 1
+            size = progress[LOWER] = size + 1
             for place in range(size):
                 best[place] = chosen[place]
         outcome = FEW_COLUMNS
         if partners >= size - depth:
-            outcome = _split(rows, order, spans, depth, x, size - depth, candidates[depth + 1], smallest, watch)
+            outcome = _split(rows, order, spans, depth, x, size - depth, candidates[depth + 1], smallest, progress)
         if outcome != FEW_ROWS:
             tried[depth, x >> 6] |= bit(x)
         depth += outcome == PROMISING
-    watch[UPPER] = size
+    progress[UPPER] = size
     return best[:size]
 
 
 @inner
 def _split(
-    rows: Words, order: Ints, spans: Ints, depth: int, x: int, more: int, candidates: Words, smallest: Ints, watch: Ints
+    rows: Words,
+    order: Ints,
+    spans: Ints,
+    depth: int,
+    x: int,
+    more: int,
+    candidates: Words,
+    smallest: Ints,
+    progress: Ints,
 ) -> int:
     """Split every part by column x, and say whether `more` further columns might still be shattered, or why not."""
     parts, fewest, words, table, listed = 1 << depth, len(rows), rows.shape[1], at(rows, 0), at(order, 0)
@@ -67,7 +75,7 @@ def _split(
             row = listed[place]
             listed[place], listed[middle] = listed[middle], row
             middle += not table[row * words + (x >> 6)] & bit(x)
-        watch[STEPS] += last - first
+        progress[STEPS] += last - first
         if min(middle - first, last - middle) < 1 << more:
             return FEW_ROWS
         for side, (start, end) in enumerate(((first, middle), (middle, last))):
@@ -94,13 +102,13 @@ def _keep_splitting(table: Pointer, words: int, members: Pointer, size: int, can
 
 
 @kernel
-def shattered_tree(cells: Words, starts: Ints, slots: int, watch: Ints) -> Ints:
+def shattered_tree(cells: Words, starts: Ints, slots: int, progress: Ints) -> Ints:
     """Return a deepest complete binary tree in which siblings are cells of one column and each path has a row.
 
     Node i has the children 2i and 2i + 1, and holds a cell from i = 2 on. Cells are as in `contrast`, and the upper
     bound must be at most log2 of the number of rows. Up to `slots` failed sets are remembered.
     """
-    levels, words = watch[UPPER] + 1, cells.shape[1]
+    levels, words = progress[UPPER] + 1, cells.shape[1]
     tree, best = np.zeros(1 << levels, np.int64), np.zeros(1 << levels, np.int64)
     failed_sets, failed_at = np.empty((slots, words), np.uint64), np.zeros(slots, np.uint8)
     # Level k looks for a subtree of depth k on `sets[k]`. It tries `column[k]`, of which `won[k]` cells have one.
@@ -111,7 +119,7 @@ def shattered_tree(cells: Words, starts: Ints, slots: int, watch: Ints) -> Ints:
             sets[goal, word] = FULL
         k, node, fresh = goal, 1, True
         while k <= goal:
-            if spent(watch, cells.size):
+            if spent(progress, cells.size):
                 return best[: 1 << goal]
             slot = _slot(sets[k], slots)
             known = fresh and 0 < failed_at[slot] <= k and _within(sets[k], sets[k], failed_sets[slot])
@@ -128,7 +136,7 @@ def shattered_tree(cells: Words, starts: Ints, slots: int, watch: Ints) -> Ints:
                     sets[k, word] = sets[k + 1, word] & cells[cell, word]
                 continue
             if not success and k == goal:
-                watch[UPPER] = goal - 1
+                progress[UPPER] = goal - 1
                 return best[: 1 << goal]
             if not success and not known:
                 failed_at[slot] = k
@@ -141,7 +149,7 @@ def shattered_tree(cells: Words, starts: Ints, slots: int, watch: Ints) -> Ints:
                     if counts[k + 1, cell] and _within(sets[k + 1], cells[cell], sets[k]):
                         counts[k + 1, cell] = 0
             k, node = k + 1, node >> 1
-        watch[LOWER] = goal
+        progress[LOWER] = goal
         for node in range(2 << goal):
             best[node] = tree[node]
     return best

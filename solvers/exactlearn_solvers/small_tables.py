@@ -56,40 +56,40 @@ def contrast_games(
     return replies[:count], reply_starts[: queries + 1], query_starts
 
 
-# A loop per kernel, so that only those in use are compiled. Each leaves its bounds in a watch per table.
+# A loop per kernel, so that only those in use are compiled. Each has a row of `progress` per table.
 
 
 @kernel
-def shattered_sets(rows: Words, cells: Words, starts: Ints, symbols: Ints, watches: Ints) -> None:
+def shattered_sets(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
     for t in range(len(rows)):
-        shattered_set(rows[t].reshape(-1, 1), watches[t])
+        shattered_set(rows[t].reshape(-1, 1), progress[t])
 
 
 @kernel
-def shattered_trees(rows: Words, cells: Words, starts: Ints, symbols: Ints, watches: Ints) -> None:
+def shattered_trees(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
     for t in range(len(rows)):
-        shattered_tree(cells[t], starts, rows.shape[1], watches[t])
+        shattered_tree(cells[t], starts, rows.shape[1], progress[t])
 
 
 @kernel
-def longest_keys(rows: Words, cells: Words, starts: Ints, symbols: Ints, watches: Ints) -> None:
+def longest_keys(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
     for t in range(len(rows)):
-        longest_key(rows[t], len(starts) - 1, watches[t])
+        longest_key(rows[t], len(starts) - 1, progress[t])
 
 
 @kernel
-def peelings(rows: Words, cells: Words, starts: Ints, symbols: Ints, watches: Ints) -> None:
+def peelings(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
     for t in range(len(rows)):
-        peel(rows[t], len(starts) - 1, np.int64(THOROUGH), np.bool_(True), watches[t])  # type: ignore[arg-type]
+        peel(rows[t], len(starts) - 1, np.int64(THOROUGH), np.bool_(True), progress[t])  # type: ignore[arg-type]
 
 
 @kernel
-def hardest_patterns(rows: Words, cells: Words, starts: Ints, symbols: Ints, watches: Ints) -> None:
+def hardest_patterns(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
     for t in range(len(rows)):
-        hardest_pattern(rows[t], cells[t], starts, symbols, watches[t])
+        hardest_pattern(rows[t], cells[t], starts, symbols, progress[t])
 
 
 @kernel
-def markings(rows: Words, cells: Words, starts: Ints, symbols: Ints, watches: Ints) -> None:
+def markings(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
     for t in range(len(rows)):
-        fewest_marks(rows[t], len(starts) - 1, symbols[-1] + 1, watches[t])
+        fewest_marks(rows[t], len(starts) - 1, symbols[-1] + 1, progress[t])

@@ -20,18 +20,6 @@ class Undecided(LimitReached):
     """A solver answered `unknown`."""
 
 
-class Share(Limits):
-    """Part of a job's time. It ends no later than the job."""
-
-    def __init__(self, whole: Limits, seconds: float) -> None:
-        super().__init__(min(seconds, whole.remaining), whole.memory)
-        self.whole = whole
-
-    def check(self, status: str = "") -> None:
-        self.whole.check(status)
-        super().check()
-
-
 class _Worker(threading.Thread):
     def __init__(self, work: Callable[[], None], limits: Limits) -> None:
         super().__init__(target=work, daemon=True)

@@ -132,13 +132,13 @@ def test_bounds_hold_wherever_a_kernel_is_stopped(measure, steps, monkeypatch):
     cls = families.monotone_dnf(4, 2, 2)
     value = el.solve(cls, measure).value
 
-    def stopped(watch, kernel, *arguments):
-        found = kernel(*arguments, state := np.array([0, steps, watch.lower, watch.upper]))
-        watch.lower, watch.upper = state[2:].tolist()
-        watch.limits.seconds = 0
+    def stopped(bounds, kernel, *arguments):
+        found = kernel(*arguments, state := np.array([0, steps, bounds.lower, bounds.upper]))
+        bounds.lower, bounds.upper = state[2:].tolist()
+        bounds.limits.seconds = 0
         return found
 
-    monkeypatch.setattr("exactlearn_solvers.watch.Watch.run", stopped)
+    monkeypatch.setattr("exactlearn_solvers.stoppable.Narrowing.run", stopped)
     result = el.solve(cls, measure)
     assert result.lower <= value <= result.upper
 

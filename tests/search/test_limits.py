@@ -132,3 +132,15 @@ def test_a_game_too_large_is_settled_by_its_formula_or_refused():
     assert el.solve(families.monomials(6), "cs_min", memory_limit=2**20).value == 2
     with pytest.raises(el.TooLarge, match="need a memory limit of 19 MB"):
         el.solve(families.monomials(6), "cs_prox", memory_limit=2**20)
+
+
+def test_a_share_ends_with_its_whole_and_not_the_reverse():
+    whole = limits.Limits(100)
+    with pytest.raises(limits.LimitReached):
+        whole.share(0).check()
+    part = whole.share(1000)
+    assert part.remaining <= 100
+    part.check()
+    whole.seconds = 0
+    with pytest.raises(limits.LimitReached):
+        part.check()

@@ -21,7 +21,7 @@ from exactlearn_solvers.bits import ONE, Ints, Words
 from exactlearn_solvers.limits import LimitReached, Limits
 from exactlearn_solvers.mistakes import mistake_bounds
 from exactlearn_solvers.search.batch import depths
-from exactlearn_solvers.watch import LOWER, UPPER, call
+from exactlearn_solvers.stoppable import LOWER, UPPER, call
 
 SIZES = ("concepts", "instances")
 # A learner's expected cost under uniform weights: for the worst target, or the mean. Its bare name is the worst.
@@ -130,8 +130,8 @@ class Batch:
         return np.concatenate([mistake_bounds(table, everyone, self.limits) for table in self.tables])
 
     def _dimension(self, name: str) -> Ints:
-        watches = np.tile([0, STEPS_PER_CLASS, 0, ceiling(name, self.concepts, self.instances)], (self.count, 1))
-        _LOOPS[name](self.rows, self.cells, self.starts, self.symbols, watches)
-        for unsettled in np.flatnonzero(watches[:, LOWER] < watches[:, UPPER]):
-            watches[unsettled, LOWER] = solved(class_of(self.tables[unsettled]), name, self.limits).value
-        return watches[:, LOWER].copy()
+        progress = np.tile([0, STEPS_PER_CLASS, 0, ceiling(name, self.concepts, self.instances)], (self.count, 1))
+        _LOOPS[name](self.rows, self.cells, self.starts, self.symbols, progress)
+        for unsettled in np.flatnonzero(progress[:, LOWER] < progress[:, UPPER]):
+            progress[unsettled, LOWER] = solved(class_of(self.tables[unsettled]), name, self.limits).value
+        return progress[:, LOWER].copy()

@@ -15,27 +15,27 @@ from exactlearn_solvers import clashes, keys, shattering
 from exactlearn_solvers.bits import Ints, Words, pack, to_int, unpack
 from exactlearn_solvers.contrast import cells_of
 from exactlearn_solvers.limits import LimitReached, Limits
-from exactlearn_solvers.watch import UNLIMITED, Watch, call
+from exactlearn_solvers.stoppable import UNLIMITED, Narrowing, call
 
 MAX_REMEMBERED_SETS = 2**22
 
 
 def solve_dimension(problem: Problem, limits: Limits) -> Result:
     """Compute a dimension with its witness, or the bounds that are proved when a limit is reached."""
-    watch = Watch(problem.measure, limits)
+    bounds = Narrowing(problem.measure, limits)
     search = None
     interrupted = False
     try:
         problem.tabulate(limits)
-        search = _Search(problem, watch)
+        search = _Search(problem, bounds)
         getattr(search, problem.measure)()
-        watch.check()
+        bounds.check()
     except LimitReached:
         pass
     except KeyboardInterrupt:
         interrupted = True
-    upper = None if watch.upper == UNLIMITED else watch.upper
-    result = Result(problem, watch.lower, upper, "search", witness=search and search.witness)
+    upper = None if bounds.upper == UNLIMITED else bounds.upper
+    result = Result(problem, bounds.lower, upper, "search", witness=search and search.witness)
     if interrupted:
         raise Interrupted(result)
     return result
@@ -47,16 +47,16 @@ def ceiling(measure: str, concepts: int, instances: int) -> int:
 
 
 class _Search:
-    """A method per dimension. Each narrows the bounds in `watch`, and keeps `witness` in step with them."""
+    """A method per dimension. Each narrows `bounds`, and keeps `witness` in step with them."""
 
-    def __init__(self, problem: Problem, watch: Watch) -> None:
-        self.cls, self.watch = problem.cls, watch
+    def __init__(self, problem: Problem, bounds: Narrowing) -> None:
+        self.cls, self.bounds = problem.cls, bounds
         self.witness: Any = None
         self.labels = self.cls.labels.tolist()
         if problem.measure == "vc" and len(self.labels) > 2:
             raise InputError(f"vc needs binary labels, and {self.cls.name} has {len(self.labels)} labels")
-        watch.upper = ceiling(problem.measure, *self.cls.shape)
-        watch.check()
+        bounds.upper = ceiling(problem.measure, *self.cls.shape)
+        bounds.check()
         # Instances that split the class alike are one to every dimension.
         codes = self.cls.codes
         self.twins = first_rows(np.ascontiguousarray((codes ^ codes[0] if len(self.labels) == 2 else codes).T))
@@ -72,18 +72,18 @@ class _Search:
     @cached_property
     def cells(self) -> tuple[Words, Ints, Ints]:
         need = len(self.columns) * len(self.labels) * (len(self.codes) // 8 + 8)
-        if need > self.watch.limits.memory:
+        if need > self.bounds.limits.memory:
             raise TooLarge(f"{self.cls.name} has too many labels: they need a memory limit of {need / 2**20:,.0f} MB")
         return call(cells_of, self.codes, len(self.labels))
 
     def vc(self) -> None:
-        chosen = self.watch.run(shattering.shattered_set, self.rows[:, 0].copy())
+        chosen = self.bounds.run(shattering.shattered_set, self.rows[:, 0].copy())
         self.witness = ShatteredSet(tuple(self.cls.instances[x] for x in sorted(self.columns[chosen].tolist())))
 
     def littlestone(self) -> None:
         cells, starts, symbols = self.cells
-        slots = min(len(self.codes) ** 2, MAX_REMEMBERED_SETS, self.watch.limits.memory // 16 // cells.shape[1])
-        tree = self.watch.run(shattering.shattered_tree, cells, starts, max(1, slots)).tolist()
+        slots = min(len(self.codes) ** 2, MAX_REMEMBERED_SETS, self.bounds.limits.memory // 16 // cells.shape[1])
+        tree = self.bounds.run(shattering.shattered_tree, cells, starts, max(1, slots)).tolist()
         sets = [to_int(cell) for cell in cells]
         instances = [self.cls.instances[x] for x in np.repeat(self.columns, np.diff(starts)).tolist()]
 
@@ -97,47 +97,47 @@ class _Search:
         self.witness = subtree(1, (1 << len(self.codes)) - 1)
 
     def td(self) -> None:
-        samples, hardest = self.watch.run(keys.longest_key, self.rows, len(self.columns))
+        samples, hardest = self.bounds.run(keys.longest_key, self.rows, len(self.columns))
         self.witness = Teacher(self._samples(samples), (self.cls.concepts[hardest],))
 
     def rtd(self) -> None:
         self.witness = Teacher({}, tuple(self.cls.concepts))
         for passes in (keys.HASTY, keys.THOROUGH):
-            lower = self.watch.lower
-            samples, order, core = self.watch.run(keys.peel, self.rows, len(self.columns), passes, True)
+            lower = self.bounds.lower
+            samples, order, core = self.bounds.run(keys.peel, self.rows, len(self.columns), passes, True)
             hardest = tuple(self.cls.concepts[row] for row in sorted(order[core:].tolist()))
             self.witness = Teacher(
                 self._samples(samples, order) or self.witness.samples,
-                hardest if self.watch.lower > lower else self.witness.hardest,
+                hardest if self.bounds.lower > lower else self.witness.hardest,
             )
-            if self.watch.lower == self.watch.upper and self.witness.samples:
+            if self.bounds.lower == self.bounds.upper and self.witness.samples:
                 break
 
     def xtd(self) -> None:
         cells, starts, _ = self.cells
-        self.watch.run(keys.greedy_depth, cells, starts)
-        hardest = self.watch.run(keys.hardest_pattern, self.rows, *self.cells)
+        self.bounds.run(keys.greedy_depth, cells, starts)
+        hardest = self.bounds.run(keys.hardest_pattern, self.rows, *self.cells)
         # An instance takes its label from a concept that agrees with the labelling on its twin.
         agreeing = unpack(cells[hardest], len(self.codes)).argmax(axis=1)[np.searchsorted(self.columns, self.twins)]
         codes = self.cls.codes[agreeing, np.arange(len(agreeing))].tolist()
         self.witness = Labelling({x: self.labels[code] for x, code in zip(self.cls.instances, codes)})
 
     def nctd(self) -> None:
-        watch = self.watch
-        marks = watch.run(clashes.fewest_marks, self.rows, len(self.columns), len(self.labels))
+        bounds = self.bounds
+        marks = bounds.run(clashes.fewest_marks, self.rows, len(self.columns), len(self.labels))
         self.witness = Teacher(self._samples(marks))
-        while watch.lower < watch.upper or not self.witness.samples:
+        while bounds.lower < bounds.upper or not self.witness.samples:
             from exactlearn_solvers.sat.marks import marks_within
             from exactlearn_solvers.supervision import supervised
 
-            watch.check()
+            bounds.check()
             found = supervised(
-                partial(marks_within, self.codes, watch.lower, watch.limits), watch.limits, uses_z3=False
+                partial(marks_within, self.codes, bounds.lower, bounds.limits), bounds.limits, uses_z3=False
             )
             if found is None:
-                watch.lower += 1
+                bounds.lower += 1
             else:
-                self.witness, watch.upper = Teacher(self._samples(pack(found))), watch.lower
+                self.witness, bounds.upper = Teacher(self._samples(pack(found))), bounds.lower
 
     def _samples(self, chosen: Words, order: NDArray[Any] | None = None) -> dict[Any, Any]:
         """Name a set of columns per concept. A kernel that was stopped gives none."""

@@ -62,17 +62,6 @@ class Cell:
         return self.result.to_dict() | {"note": self.outcome.note or None, "certificate": self.certificate}
 
 
-class _Reporting(Limits):
-    """A cell's limits, whose progress goes on the table's line."""
-
-    report: Callable[[str], None] | None = None
-
-    def check(self, status: str = "") -> None:
-        super().check()
-        if status and self.report:
-            self.report(status)
-
-
 @dataclass(frozen=True)
 class Solver:
     """How each cell is solved. Only bounds travel back from a worker, never a strategy or a search's table."""
@@ -83,8 +72,7 @@ class Solver:
     report: Callable[[str], None] | None = None
 
     def _run(self, cell: Cell) -> Result:
-        limits = _Reporting(self.time_limit, self.memory_limit)
-        limits.report = self.report
+        limits = Limits(self.time_limit, self.memory_limit, on_check=self.report)
         # A copy, so that the table does not hold on to every cell's tabulated distance.
         return run(replace(cell.problem), self.engine, limits, (cell.outcome.lower, cell.outcome.upper))
 

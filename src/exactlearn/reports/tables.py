@@ -126,7 +126,7 @@ class Sheet:
             clock = stack.enter_context(Limits(progress=progress))
             stack.enter_context(workers)
             if workers.local:
-                solver = replace(solver, report=lambda status: clock.check(f"{self._status()}; {status}"))
+                solver = replace(solver, report=lambda status: clock.check(status and f"{self._status()}; {status}"))
             self._solve(solver, workers, clock)
             if certificates is not None:
                 self._certify(solver, workers, clock, Path(certificates))

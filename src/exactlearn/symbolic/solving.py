@@ -24,7 +24,7 @@ from exactlearn_solvers.limits import LimitReached, Limits
 from exactlearn_solvers.positions import Plan, greedy
 from exactlearn_solvers.sat.strategies import StrategyFormula
 from exactlearn_solvers.smt import terms
-from exactlearn_solvers.supervision import Share, supervised
+from exactlearn_solvers.supervision import supervised
 
 Method = Callable[[Limits], Iterator[Reason | Upper | None]]  # Yields lower and upper bounds.
 
@@ -121,7 +121,7 @@ def solve_beyond_tables(problem: Problem, limits: Limits, refusal: TooLarge, eng
         nonlocal lower, upper
         limits.check(f"{problem} is at least {lower.bound}")
         with suppress(LimitReached):
-            for found in method(Share(limits, patience if seconds == math.inf else seconds)):
+            for found in method(limits.share(patience if seconds == math.inf else seconds)):
                 if isinstance(found, Reason) and found.bound > lower.bound:
                     lower = found
                 elif isinstance(found, Upper) and found.reason.bound < cap():

@@ -1,11 +1,10 @@
 """Stopping a kernel that does not return by itself.
 
-Such a kernel takes a `watch`: its steps so far, its allowance, and the bounds it has proved. A long one runs in a
-thread, while Python minds the clock and Ctrl-C and can cut the allowance.
+Such a kernel takes a `progress` array: its steps so far, its allowance, and the bounds it has proved. A long one
+runs in a thread, while Python minds the clock and Ctrl-C and can cut the allowance.
 """
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from exactlearn_solvers.background import Background
 from exactlearn_solvers.bits import Ints
 from exactlearn_solvers.jit import first_element, inner
 from exactlearn_solvers.limits import LimitReached, Limits, unmasked
@@ -22,23 +22,23 @@ UNLIMITED = 2**62
 STEPS_WITHOUT_THREAD = 2**20  # A few milliseconds.
 
 
-def _allowance(context: Any, watch: Any) -> Any:
+def _allowance(context: Any, progress: Any) -> Any:
     def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
         # The compiler could move a plain read out of the loop.
-        data = first_element(target, builder, watch, args[0])
+        data = first_element(target, builder, progress, args[0])
         return builder.load_atomic(builder.gep(data, [ir.IntType(64)(ALLOWANCE)]), "monotonic", 8)
 
-    return types.int64(watch), build
+    return types.int64(progress), build
 
 
 allowance: Any = intrinsic(_allowance)
 
 
 @inner
-def spent(watch: Ints, steps: int) -> bool:
+def spent(progress: Ints, steps: int) -> bool:
     """Count `steps`, and say whether the kernel must return."""
-    watch[STEPS] += steps
-    return watch[STEPS] > allowance(watch)
+    progress[STEPS] += steps
+    return progress[STEPS] > allowance(progress)
 
 
 def call(kernel: Callable[..., Any], *arguments: Any) -> Any:
@@ -49,7 +49,7 @@ def call(kernel: Callable[..., Any], *arguments: Any) -> Any:
         raise unmasked(error) from None
 
 
-class Watch:
+class Narrowing:
     """The bounds on one quantity, which the kernels that it runs improve."""
 
     def __init__(self, name: str, limits: Limits) -> None:
@@ -64,21 +64,27 @@ class Watch:
         self.limits.check(f"{self.name} is in {self.lower}..{self.upper}")
 
     def run(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
-        """Return `kernel(*arguments, watch)`. If it was stopped, that is what it had found, and `check` raises."""
+        """Return `kernel(*arguments, progress)`. If it was stopped, that is what it had found, and `check` raises."""
         self.check()
         start = [0, STEPS_WITHOUT_THREAD, self.lower, self.upper]
-        found = call(kernel, *arguments, watch := np.array(start, np.int64))
-        if watch[STEPS] > watch[ALLOWANCE]:
-            watch[:], watch[ALLOWANCE] = start, UNLIMITED
-            with ThreadPoolExecutor(1) as thread:
-                try:
-                    running = thread.submit(kernel, *arguments, watch)
-                    while wait([running], 0.01).not_done:
-                        self.limits.check(f"{self.name} is in {watch[LOWER]}..{watch[UPPER]}")
-                except (LimitReached, KeyboardInterrupt) as stop:
-                    self._stop = stop
-                finally:
-                    watch[ALLOWANCE] = -1
-            found = running.result()
-        self.lower, self.upper = int(watch[LOWER]), int(watch[UPPER])
+        progress = np.array(start, np.int64)
+        found = call(kernel, *arguments, progress)
+        if progress[STEPS] > progress[ALLOWANCE]:
+            progress[:], progress[ALLOWANCE] = start, UNLIMITED
+            found = self._run_long(kernel, arguments, progress)
+        self.lower, self.upper = int(progress[LOWER]), int(progress[UPPER])
         return found
+
+    def _run_long(self, kernel: Callable[..., Any], arguments: tuple[Any, ...], progress: Ints) -> Any:
+        running = None
+        try:
+            running = Background(kernel, *arguments, progress)
+            while not running.wait():
+                self.limits.check(f"{self.name} is in {progress[LOWER]}..{progress[UPPER]}")
+        except (LimitReached, KeyboardInterrupt) as stop:
+            if running is None:
+                raise
+            self._stop = stop
+        finally:
+            progress[ALLOWANCE] = -1
+        return running.result()
