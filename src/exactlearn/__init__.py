@@ -19,6 +19,7 @@ _HOMES = {
     "Interrupted": "errors",
     "LimitReached": "arguments",
     "NotExact": "errors",
+    "NotSaved": "errors",
     "QueryModel": "models.custom",
     "read": "classes.files",
     "refute": "claims.refutation",

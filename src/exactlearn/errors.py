@@ -20,6 +20,12 @@ class NotExact(ValueError):
     """A value was asked for where only bounds are proved."""
 
 
+class NotSaved(OSError):
+    """A result was computed, and its file could not be written. `result` holds it."""
+
+    result: Any = None
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped a job. `result` holds what it had proved."""
 

@@ -37,7 +37,7 @@ def write(texts: Mapping[Path, str], outdated: Iterable[Path] = ()) -> None:
     """Write files that belong together, and remove the `outdated` ones. Nothing changes until every text is whole."""
     with ExitStack() as stack:
         for file, text in texts.items():
-            stack.enter_context(replacing(file)).write_text(text, "utf-8", "replace")
+            stack.enter_context(replacing(file)).write_text(text, encoding="utf-8", errors="replace")
         for file in outdated:
             if file not in texts:
                 file.unlink(missing_ok=True)
@@ -57,7 +57,7 @@ def require_writable(file: Path | None) -> None:
         return
     folder = Path(os.path.realpath(file)).parent
     if file.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
-        raise InputError(f"cannot write {file}: name a file in a folder that exists and is not read-only")
+        raise InputError(f"{file} cannot be written: name a file in a folder that exists and is not read-only")
 
 
 def require_apart(outputs: Iterable[Any], inputs: Iterable[Any] = ()) -> None:

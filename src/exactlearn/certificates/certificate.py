@@ -9,6 +9,7 @@ from typing import Any
 
 from exactlearn.certificates import checker, readable
 from exactlearn.errors import InputError
+from exactlearn.writing import write
 
 DISPLAY_LINES, DISPLAY_SECONDS = 200, 5
 
@@ -32,15 +33,8 @@ class Certificate:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the JSON. A file of that name is replaced only once the new one is whole."""
-        from exactlearn.writing import replacing
-
-        file, text = Path(path), self.to_json() + "\n"
         try:
-            if file.exists() and not file.is_file():  # A pipe or a device must stay what it is.
-                file.write_text(text, encoding="ascii")
-                return
-            with replacing(file) as draft:
-                draft.write_text(text, encoding="ascii")
+            write({Path(path): self.to_json() + "\n"})
         except OSError as error:
             raise InputError(f"cannot write {path}: {error.strerror}") from None
 

@@ -56,7 +56,7 @@ def certify(result: Result, time_limit: float | None, memory_limit: int | None) 
             "value": upper if result.lower == upper else None,
             "lower": result.lower,
             "upper": upper,
-            **_question(problem),
+            **question(problem),
             "strategy": list(map(writer.lemma, strategy)),
             "adversary": list(map(writer.lemma, adversary)),
             "symmetries": writer.symmetries,
@@ -64,7 +64,8 @@ def certify(result: Result, time_limit: float | None, memory_limit: int | None) 
         return Certificate(document)
 
 
-def _question(problem: Problem) -> dict[str, Any]:
+def question(problem: Problem) -> dict[str, Any]:
+    """The fields of a certificate that say what it is about."""
     cls = problem.cls
     names = {"class": cls.name, "concepts": list(map(show, cls.concepts)), "instances": list(map(show, cls.instances))}
     fields: dict[str, Any] = {"names": names, "matrix": _written_labels(problem)[cls.codes].tolist()}

@@ -1,5 +1,6 @@
 """A verdict on a claim, with the evidence for its counterexample."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,8 @@ from exactlearn.classes.concept_class import ConceptClass, show
 from exactlearn.measures.problem import GAMES
 from exactlearn.measures.result import Result
 from exactlearn.verdict import Verdict
+
+UNNAMED = "counterexample"
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,29 @@ class Finding(Verdict):
         return [result.certificate() for result in self.results if result.measure in GAMES and not result.evidence]
 
     def save_certificates(self, folder: Any) -> list[Path]:
-        """Write the certificates into `folder`, and return their paths."""
-        paths = []
-        for number, certificate in enumerate(self.certificates(), 1):
-            Path(folder).mkdir(parents=True, exist_ok=True)
-            paths.append(Path(folder) / f"{self.name or 'counterexample'}-{number}.json")
-            certificate.save(paths[-1])
+        """Write the certificates into `folder` in place of those of an earlier verdict, and return their paths."""
+        from exactlearn.certificates.outdated import discard
+
+        paths: list[Path] = []
+        try:
+            for number, certificate in enumerate(self.certificates(), 1):
+                Path(folder).mkdir(parents=True, exist_ok=True)
+                certificate.save(path := certificate_file(folder, number, self.name))
+                paths.append(path)
+        finally:
+            ours = re.escape(self.name or UNNAMED) + r"-\d+"
+            for path in sorted(Path(folder).glob("*.json")):
+                if re.fullmatch(ours, path.stem) and path not in paths:
+                    discard(path)
         return paths
+
+    @property
+    def why_no_certificates(self) -> str:
+        if self.witness is None:
+            return "there is no counterexample"
+        if any(result.evidence for result in self.results):
+            return "the counterexample is too large for a table"
+        return f"only {', '.join(GAMES)} have certificates, and the counterexample rests on none of them"
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that `--json` prints."""
@@ -50,6 +69,10 @@ class Finding(Verdict):
                 "values": [r.to_dict() | {"witness": r.witness and str(r.witness)} for r in self.results],
             }
         return fields
+
+
+def certificate_file(folder: Any, number: int, name: str = "") -> Path:
+    return Path(folder) / f"{name or UNNAMED}-{number}.json"
 
 
 def rows_of(cls: ConceptClass) -> str:

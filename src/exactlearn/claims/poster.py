@@ -54,7 +54,7 @@ def _(value: Values) -> Iterator[Case]:
 @statement(
     "poster-table-1-rectangles-mq",
     "Rectangles need Θ(k log 1/ε) membership queries",
-    "16 points, but the bound checked is 1/(2ε) − 1 from below, which outgrows the statement",
+    "16 points; the bound is mq ≥ 1/(2ε) − 1, which outgrows the statement",
     True,
 )
 def _(value: Values) -> Iterator[Case]:

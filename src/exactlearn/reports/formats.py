@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -11,6 +10,7 @@ from typing import Any
 
 from exactlearn.classes.files.words import as_text
 from exactlearn.errors import InputError, one_of
+from exactlearn.writing import require_writable
 
 EXTENSIONS = {".txt": "text", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".json": "json"}
 FORMATS = tuple(EXTENSIONS.values())
@@ -37,8 +37,7 @@ def of_file(path: Any, form: str | None = None) -> str:
     file = Path(path)
     if form is None and file.suffix.lower() not in EXTENSIONS:
         raise InputError(f"the extension of {path} chooses the format, and must be one of {', '.join(EXTENSIONS)}")
-    if file.is_dir() or not os.access(file.resolve().parent, os.W_OK | os.X_OK):
-        raise InputError(f"{path} cannot be written: it is a folder, or its folder is missing or read-only")
+    require_writable(file)
     return EXTENSIONS[file.suffix.lower()] if form is None else one_of("format", form, FORMATS)
 
 

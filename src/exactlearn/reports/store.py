@@ -3,6 +3,7 @@
 import hashlib
 import re
 import sqlite3
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ from exactlearn_solvers.limits import LimitReached, Limits
 
 APPLICATION, VERSION = 0x45784C6E, 1
 WAIT_SECONDS = 60  # For another run's transaction.
+POLL_SECONDS = 0.05  # SQLite's own wait is deaf to Ctrl-C, so it is kept this short and repeated.
 MAX_BOUND = 2**63 - 1  # SQLite's largest integer.
 # A release that corrects a measure enters its own version here. Cells from before it are then computed again.
 CORRECTED_IN: dict[str, str] = {}
@@ -48,14 +50,19 @@ class Entry(NamedTuple):
     certificate: str | None = None
 
 
+class StoreFailed(InputError):
+    """SQLite could not do its part: the disk is full, or the file is locked or damaged."""
+
+
 class Store:
     """Each write is a transaction of its own, so a kill loses nothing written and runs can share the file."""
 
     def __init__(self, path: Any) -> None:
         self.path = Path(path).expanduser()
+        self.patience: float = WAIT_SECONDS
         self._classes: dict[ConceptClass, int | None] = {}
         with self._reporting():
-            self._db = sqlite3.connect(self.path.absolute(), timeout=WAIT_SECONDS, isolation_level=None)
+            self._db = sqlite3.connect(self.path.absolute(), timeout=POLL_SECONDS, isolation_level=None)
         try:
             self._prepare()
         except BaseException:
@@ -81,13 +88,27 @@ class Store:
         try:
             yield
         except (sqlite3.Error, zlib.error) as error:
-            raise InputError(f"{self.path} cannot serve as a store: {error}") from None
+            raise StoreFailed(f"{self.path} cannot serve as a store: {error}") from None
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         with self._reporting(), self._db:
-            self._db.execute("BEGIN IMMEDIATE")
+            self._waiting("BEGIN IMMEDIATE")
             yield self._db
+            self._waiting("COMMIT")
+
+    def _waiting(self, statement: str, values: Any = ()) -> sqlite3.Cursor:
+        """Execute a statement that needs a lock, once other runs let go of it."""
+        deadline = time.monotonic() + self.patience
+        while True:
+            try:
+                return self._db.execute(statement, values)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                    raise
+                if time.monotonic() >= deadline:
+                    self.patience = 0  # A lock that outlasted one wait is not waited for again at every cell.
+                    raise
 
     def key(self, problem: Problem, limits: Limits) -> Key | None:
         """None if the problem has no content to go by: a user's model, or a formula too large to tabulate."""
@@ -117,7 +138,7 @@ class Store:
 
     def get(self, key: Key) -> Entry:
         with self._reporting():
-            row = self._db.execute(f"SELECT lower, upper, version, certificate FROM cells {_WHERE}", key).fetchone()
+            row = self._waiting(f"SELECT lower, upper, version, certificate FROM cells {_WHERE}", key).fetchone()
         if row is None or _release(row[2]) < _release(CORRECTED_IN.get(key[2], "0")):
             return Entry()
         return Entry(*row)

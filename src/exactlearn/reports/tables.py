@@ -4,8 +4,8 @@ import hashlib
 import json
 import re
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -14,19 +14,21 @@ from typing import Any
 import numpy as np
 
 from exactlearn import arguments, families
+from exactlearn.certificates.outdated import discard
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.errors import InputError, Interrupted, one_of
+from exactlearn.errors import InputError, Interrupted, NotSaved, one_of
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.result import Result
 from exactlearn.measures.solving import ENGINES
 from exactlearn.reports import formats
 from exactlearn.reports.cells import Cell, Outcome, Solver
 from exactlearn.reports.executors import Workers
-from exactlearn.reports.store import Entry, Key, Store
-from exactlearn.writing import replacing
+from exactlearn.reports.store import Entry, Key, Store, StoreFailed
+from exactlearn.writing import require_apart, write
 from exactlearn_solvers.limits import Limits
 
 KEY_SECONDS = 10.0  # Finding a stored cell means tabulating its class, which is worth this long under any time limit.
+LAST_WAIT_SECONDS = 0.5  # For a locked store, after Ctrl-C.
 
 
 def table(
@@ -53,13 +55,15 @@ def table(
     each cell, and a cell that they stop holds its proved bounds as text, such as "4..6". Cells run on `jobs`
     processes, the Dask cluster at `scheduler`, or any `executor`. The SQLite file `store` keeps them for later runs.
     `certificates` is a folder to fill, and `output` a .txt, .csv, .md, .tex or .json file to write.
-    Ctrl-C raises `Interrupted`, whose `result` is the table so far.
+    Ctrl-C raises `Interrupted`, whose `result` is the table so far. If `output` cannot be written, `NotSaved` holds
+    the whole table as its `result`. A store that fails on the way gives a warning.
 
     >>> table("monomials:1..3", ["mq", "sd"]).to_dict("list")
     {'mq': [2, 4, 7], 'sd': [1, 2, 2]}
     """
     sheet = Sheet([(cls, distance) for cls in _classes(classes)], measures, eps, goal)
     form = None if output is None else formats.of_file(output)
+    sheet.require_apart(store, certificates, output)
     try:
         solver = checked_solver(engine, time_limit, memory_limit)
         sheet.fill(solver, Workers(jobs, scheduler, executor), store, certificates, progress)
@@ -114,6 +118,12 @@ class Sheet:
         self._store: Store | None = None
         self._keys: dict[int, Key] = {}
         self._done = 0
+        self.store_failure = ""
+
+    def require_apart(self, store: Any, certificates: Any, output: Any, inputs: Iterable[Any] = ()) -> None:
+        """Refuse to write any of the table's files over another, or over an input."""
+        proofs = [] if certificates is None else [certificates, *self._certificate_files(Path(certificates))]
+        require_apart([store and Path(store).expanduser(), output, *proofs], inputs)
 
     def fill(self, solver: Solver, workers: Workers, store: Any, certificates: Any, progress: bool) -> None:
         """Solve the cells, then certify the exact ones. Whatever stops this leaves each cell with what it has."""
@@ -123,6 +133,8 @@ class Sheet:
             if store is not None:
                 self._store = Store(store)
                 stack.callback(self._store.close)
+            if certificates is not None:
+                stack.callback(self._discard_outdated, Path(certificates))
             clock = stack.enter_context(Limits(progress=progress))
             stack.enter_context(workers)
             if workers.local:
@@ -130,9 +142,19 @@ class Sheet:
             self._solve(solver, workers, clock)
             if certificates is not None:
                 self._certify(solver, workers, clock, Path(certificates))
+        if self.store_failure:
+            warnings.warn(f"some cells were not stored: {self.store_failure}", stacklevel=3)
         for cell in self.cells:
             if cell.outcome.note:
                 warnings.warn(f"{cell.problem}: {cell.outcome.note}", stacklevel=3)
+
+    @contextmanager
+    def _outliving_the_store(self) -> Iterator[None]:
+        """A full disk or a lock must not cost the table."""
+        try:
+            yield
+        except StoreFailed as error:
+            self.store_failure = self.store_failure or str(error)
 
     def _status(self) -> str:
         return f"{self._done:,} of {len(self.cells):,} cells"
@@ -157,6 +179,8 @@ class Sheet:
                 self._record(started[number], outcome)
                 self._done += 1
         except Interrupted as stop:
+            if self._store is not None:
+                self._store.patience = LAST_WAIT_SECONDS
             if workers.local and isinstance(stop.result, Result):
                 self._record(started[-1], Outcome.of(stop.result))
             raise
@@ -166,22 +190,28 @@ class Sheet:
         if self._store is None:
             return
         seconds = None if solver.time_limit is None else max(solver.time_limit, KEY_SECONDS)
-        key = self._store.key(cell.problem, Limits(seconds, solver.memory_limit))
-        if key is not None:
-            self._keys[place] = key
-            cell.outcome = Outcome(*self._store.get(key)[:2], engine="store")
+        with self._outliving_the_store():
+            key = self._store.key(cell.problem, Limits(seconds, solver.memory_limit))
+            if key is not None:
+                self._keys[place] = key
+                cell.outcome = Outcome(*self._store.get(key)[:2], engine="store")
 
     def _record(self, place: int, outcome: Outcome, certificate: str | None = None) -> None:
         cell = self.cells[place]
         cell.outcome = outcome.within(cell.outcome.lower, cell.outcome.upper)
         if self._store is not None and place in self._keys and (outcome.lower or outcome.upper is not None):
             entry = Entry(outcome.lower, outcome.upper, certificate=certificate)
-            cell.outcome = cell.outcome.within(*self._store.put(self._keys[place], cell.problem.cls.name, entry)[:2])
+            with self._outliving_the_store():
+                joined = self._store.put(self._keys[place], cell.problem.cls.name, entry)
+                cell.outcome = cell.outcome.within(joined.lower, joined.upper)
 
     def _certify(self, solver: Solver, workers: Workers, clock: Limits, folder: Path) -> None:
         wanted = []
         for place, file in enumerate(self._certificate_files(folder)):
-            stored = self._store.get(self._keys[place]) if self._store and place in self._keys else Entry()
+            stored = Entry()
+            if self._store is not None and place in self._keys:
+                with self._outliving_the_store():
+                    stored = self._store.get(self._keys[place])
             if stored.certificate and file.is_file() and _digest(file) == stored.certificate:
                 self.cells[place].certificate = str(file)
             elif self.cells[place].outcome.exact:
@@ -201,6 +231,11 @@ class Sheet:
             else:
                 cell.certificate = str(file)
                 self._record(place, cell.outcome, _digest(file))
+
+    def _discard_outdated(self, folder: Path) -> None:
+        for cell, file in zip(self.cells, self._certificate_files(folder)):
+            if cell.certificate is None:
+                discard(file, cell.result)
 
     def _certificate_files(self, folder: Path) -> Iterator[Path]:
         taken: set[str] = set()
@@ -224,8 +259,14 @@ class Sheet:
         return formats.render([["class", *self.measures], *rows], form)
 
     def write(self, path: Any, form: str) -> None:
-        with replacing(Path(path)) as draft:
-            draft.write_text(self.text(form), encoding="utf-8", errors="replace")
+        text = self.text(form)
+        try:
+            write({Path(path): text})
+        except OSError as error:
+            failure = NotSaved(error.errno, error.strerror, str(path))
+            failure.result = self.to_frame()
+            failure.add_note(text)  # So that a script that catches nothing still shows the table.
+            raise failure from None
 
 
 def _lost(reason: str) -> Outcome:

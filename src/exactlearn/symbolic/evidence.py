@@ -1,6 +1,7 @@
 """What bounds beyond tables rest on, as files for outside solvers."""
 
 import os
+import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from exactlearn import arguments
 from exactlearn.errors import InputError
 from exactlearn.measures.result import Result
 from exactlearn.symbolic.spaces import Portable
-from exactlearn.writing import replacing
+from exactlearn.writing import begins_with, write
 from exactlearn_solvers.limits import Limits
 from exactlearn_solvers.sat.solving import dimacs, drat
 from exactlearn_solvers.smt.circuits import circuit_of
@@ -18,6 +19,8 @@ from exactlearn_solvers.smt.terms import Term
 from exactlearn_solvers.supervision import supervised
 
 FORMAT = "exactlearn-evidence/1"
+INDEX = "evidence.txt"
+FILES = (*(f"{side}.{kind}" for side in ("lower", "upper") for kind in ("smt2", "cnf", "drat")), "subclass.json", INDEX)
 
 
 def smtlib(formula: Term, comment: str, status: str = "unknown") -> str:
@@ -69,20 +72,37 @@ class Evidence:
         """Write the files into a folder, which is made if need be, and return their paths.
 
         Each formula is written as SMT-LIB and, if it is propositional and unsatisfiable, as DIMACS with a DRAT proof.
+        Earlier evidence in the folder is replaced as a whole.
         """
         reasons = {"lower": self.lower} | ({"upper": self.upper} if self.upper else {})
         with arguments.limits(time_limit) as limits:
             parts = supervised(lambda: [reason.files(side, limits) for side, reason in reasons.items()], limits)
         files = {name: text for part in parts for name, text in part.items()}
         certificate = self.lower.subclass and self.lower.subclass.certificate(time_limit=time_limit)
-        listed = ", ".join([*files, *["subclass.json"] * bool(certificate)]) or "none"
-        files["evidence.txt"] = f"{FORMAT}\n\n{self}\n\nFiles: {listed}\n{_HOW_TO_CHECK}"
-        (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
-            write(folder / name, text)
         if certificate:
-            certificate.save(folder / "subclass.json")
-        return [folder / name for name in [*files, *["subclass.json"] * bool(certificate)]]
+            files["subclass.json"] = certificate.to_json() + "\n"
+        files[INDEX] = f"{FORMAT}\n\n{self}\n\nFiles: {', '.join(files) or 'none'}\n{_HOW_TO_CHECK}"
+        (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
+        write({folder / name: text for name, text in files.items()}, _saved_in(folder))
+        for name in FILES:
+            if name not in files and (folder / name).exists():
+                warnings.warn(f"{folder / name} is no part of this evidence, and was left as it is", stacklevel=2)
+        return [folder / name for name in files]
+
+
+def discard(folder: Path) -> None:
+    """Remove the evidence that an earlier result left in a folder."""
+    if saved := _saved_in(folder):
+        write({}, saved)
+        warnings.warn(f"removed the evidence for an earlier result from {folder}", stacklevel=2)
+
+
+def _saved_in(folder: Path) -> list[Path]:
+    """The files that the folder's index lists, and the index. Only those are known to be ours."""
+    if not begins_with(folder / INDEX, FORMAT):
+        return []
+    listed = (folder / INDEX).read_text("utf-8", "replace").rpartition("\nFiles: ")[2].partition("\n")[0].split(", ")
+    return [folder / name for name in FILES if name in (*listed, INDEX)]
 
 
 _HOW_TO_CHECK = """
@@ -90,8 +110,3 @@ An SMT solver should give each .smt2 file the status stated in it.
 A DRAT checker should accept each .drat file for the .cnf file of the same name.
 `exactlearn check` reads subclass.json.
 """
-
-
-def write(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, "utf-8")

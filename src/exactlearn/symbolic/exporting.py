@@ -1,6 +1,7 @@
 """The engines' formulas, as files for other solvers."""
 
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,13 @@ from exactlearn.measures.problem import Problem
 from exactlearn.measures.solving import SYMBOLIC_MEASURES
 from exactlearn.symbolic.engines import ReplyFormulas, checked_rules, listed_replies
 from exactlearn.symbolic.evidence import smtlib, write
+from exactlearn.writing import begins_with, require_apart, write
 from exactlearn_solvers.sat.solving import dimacs, drat
 from exactlearn_solvers.sat.strategies import StrategyFormula
 from exactlearn_solvers.supervision import supervised
 
 SUFFIXES = (".cnf", ".dimacs", ".smt2")
+OPENING = "Satisfiable exactly if"
 
 
 def export(
@@ -30,10 +33,11 @@ def export(
         raise InputError(f"formulas are written for {', '.join(SYMBOLIC_MEASURES)}, not for {problem.measure}")
     if path.suffix.lower() not in SUFFIXES or path.is_dir() or not path.absolute().parent.is_dir():
         raise InputError(f"cannot write {path}: name a file ending in {', '.join(SUFFIXES)}, in a folder that exists")
+    require_apart(files_of(path))
 
     def job() -> dict[Path, str | None]:
         rules = checked_rules(problem, limits)
-        statement, instances = f"Satisfiable exactly if {problem} <= {budget}.", problem.cls.shape[1]
+        statement, instances = f"{OPENING} {problem} <= {budget}.", problem.cls.shape[1]
         enough = min(budget, instances)  # One round per instance always is.
         if path.suffix.lower() == ".smt2":
             rounds = instances if problem.measure == "sd" else enough
@@ -44,6 +48,16 @@ def export(
 
     with arguments.limits(time_limit) as limits:
         files = {file: text for file, text in supervised(job, limits).items() if text is not None}
-    for file, text in files.items():
-        write(file, text)
+    # A proof beside a formula that we wrote is the proof of that formula, which is about to be replaced.
+    outdated = [file for file in files_of(path)[1:] if file not in files and file.is_file()]
+    ours = begins_with(path, f"c {OPENING}")
+    write(files, outdated if ours else [])
+    for file in outdated:
+        fate = "was removed" if ours else "was left as it is"
+        warnings.warn(f"{file} does not prove the new formula, which is satisfiable, and {fate}", stacklevel=2)
     return list(files)
+
+
+def files_of(path: Path) -> list[Path]:
+    """The files that an export to `path` may write."""
+    return [path, path.with_suffix(".drat")] if path.suffix.lower() in (".cnf", ".dimacs") else [path]

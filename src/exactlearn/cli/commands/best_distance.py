@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from exactlearn.cli.inputs import ClassArgument, Reader, reads_classes
 from exactlearn.cli.options import Json, MemoryLimit, TimeLimit, bytes_of
 from exactlearn.cli.status import INTERRUPTED, STOPPED
 from exactlearn.errors import Interrupted
+from exactlearn.writing import replacing, require_apart, require_writable
 
 
 @reads_classes
@@ -26,6 +28,8 @@ def command(
     from exactlearn.claims.best_distance import best_distance
     from exactlearn.classes.concept_class import show
 
+    require_writable(save)
+    require_apart([save], [source, reader.coordinates])
     cls = reader.one(source)
     try:
         best = best_distance(cls, metric, time_limit, bytes_of(memory_limit))
@@ -38,5 +42,8 @@ def command(
         if not as_json:
             print(pd.DataFrame(best.distance, names, names).to_string())
         if save is not None:
-            pd.DataFrame(best.distance).to_csv(save, header=False, index=False)
+            with replacing(save) as draft:
+                pd.DataFrame(best.distance).to_csv(draft, header=False, index=False)
+    elif save is not None:
+        print(f"note: no distance was found in time, so {save} was not written", file=sys.stderr)
     raise Exit(status)

@@ -9,6 +9,7 @@ from exactlearn.cli.inputs import ClassArguments, DistanceOption, Reader, reads_
 from exactlearn.cli.options import Eps, Goal, TimeLimit
 from exactlearn.cli.status import STOPPED
 from exactlearn.errors import InputError, one_of
+from exactlearn.writing import replacing, require_apart, require_writable
 
 KINDS = ("strategy", "matrix", "run", "growth")
 EXTENSIONS = (".png", ".pdf", ".svg")
@@ -32,13 +33,14 @@ def command(
 ) -> None:
     """Draw a strategy's tree, a class's matrix, a run on a grid, or the growth of values."""
     from exactlearn import draw, solve, table
-    from exactlearn.writing import replacing
 
     kind = one_of("picture", kind, KINDS)
     if output.suffix.lower() not in EXTENSIONS or not output.resolve().parent.is_dir():
         raise InputError(f"--output needs a {', '.join(EXTENSIONS)} file in a folder that exists, not {output}")
     if (kind == "run") != (target is not None):
         raise InputError("--target goes with the picture run, which needs it")
+    require_writable(output)
+    require_apart([output, store and store.expanduser()], [*sources, reader.coordinates, distance])
     classes = reader.many(sources)
     if kind != "growth" and len(classes) > 1:
         raise InputError(f"a picture of a {kind} shows one class, not {len(classes)}")
@@ -58,7 +60,12 @@ def command(
         picture = (
             draw.strategy(result, depth) if target is None else draw.run(result, int(target) if numbered else target)
         )
-    with replacing(output) as draft:
-        picture.savefig(draft)
+    try:
+        with replacing(output) as draft:
+            picture.savefig(draft)
+    except OSError:
+        if kind == "growth":  # A full disk must not cost the values.
+            print(values.to_string())
+        raise
     if stopped:
         raise Exit(STOPPED)

@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from exactlearn.cli.inputs import DistanceOption, Jobs, Scheduler
 from exactlearn.cli.options import Json, Seed
 from exactlearn.cli.status import INTERRUPTED, OF_VERDICT
 from exactlearn.errors import Interrupted
+from exactlearn.writing import require_apart
 
 
 def command(
@@ -29,9 +31,15 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Find the smallest class that breaks a claim."""
+    from exactlearn.claims.findings import certificate_file
     from exactlearn.claims.refutation import refute
     from exactlearn.claims.universe import typed_distance
+    from exactlearn.measures.problem import GAMES
 
+    outputs = [save, certificates]
+    if certificates is not None:
+        outputs += [certificate_file(certificates, number + 1) for number in range(len(GAMES))]
+    require_apart(outputs, [distance])
     given = typed_distance(distance, max_instances)
     try:
         finding = refute(
@@ -43,8 +51,10 @@ def command(
     except Interrupted as stop:
         finding, status = stop.result, INTERRUPTED
     print(json.dumps(finding.to_dict()) if as_json else finding, flush=True)
+    if certificates is not None and not finding.save_certificates(certificates):
+        print(f"note: no certificate was written, as {finding.why_no_certificates}", file=sys.stderr)
     if save is not None and finding.witness is not None:
         finding.witness.save(save)
-    if certificates is not None:
-        finding.save_certificates(certificates)
+    elif save is not None:
+        print(f"note: {save} was not written, as there is no counterexample", file=sys.stderr)
     raise Exit(status)

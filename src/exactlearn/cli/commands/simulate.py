@@ -52,7 +52,12 @@ def command(
     TemporaryFile(dir=folder).close()  # Fail before the work, if the folder cannot be written.
     for number in chosen:
         points = figures.measure(number, full=full, matrices=matrices, jobs=jobs, scheduler=scheduler, **options)
-        print(*figures.save(points, folder / f"figure{number}{'-full' * full}", extension), sep="\n", flush=True)
+        try:
+            written = figures.save(points, folder / f"figure{number}{'-full' * full}", extension)
+        except OSError:  # A full disk must not cost the points.
+            print(points.to_csv(index=False, lineterminator="\n"), end="")
+            raise
+        print(*written, sep="\n", flush=True)
 
 
 def _one_class(cls: Any, learners: list[str], as_json: bool, **options: Any) -> None:

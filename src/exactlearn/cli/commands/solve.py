@@ -1,7 +1,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -9,6 +9,7 @@ from exactlearn.cli.inputs import ClassArgument, DistanceOption, Reader, reads_c
 from exactlearn.cli.options import Engine, Eps, Goal, Json, MemoryLimit, TimeLimit, bytes_of
 from exactlearn.cli.status import INTERRUPTED, STOPPED
 from exactlearn.errors import InputError, Interrupted
+from exactlearn.writing import require_apart, require_writable
 
 
 @reads_classes
@@ -32,8 +33,13 @@ def command(
     from exactlearn.measures.problem import DIMENSIONS
     from exactlearn.measures.solving import solve
 
-    if certificate is not None and (certificate.is_dir() or not certificate.absolute().parent.is_dir()):
-        raise InputError(f"cannot write the certificate to {certificate}: name a file in a folder that exists")
+    require_writable(certificate)
+    outputs = [certificate]
+    if evidence is not None:
+        from exactlearn.symbolic.evidence import FILES
+
+        outputs += [evidence, *(evidence / name for name in FILES)]
+    require_apart(outputs, [source, reader.coordinates, distance])
     if certificate is not None and measure.lower() in DIMENSIONS:
         raise InputError(f"{measure} has a witness, which --strategy prints, and no certificate")
     cls, memory = reader.one(source), bytes_of(memory_limit)
@@ -41,8 +47,27 @@ def command(
         result = solve(cls, measure, reader.distance(distance, cls), eps, goal, engine, time_limit, memory)
     except Interrupted as stop:
         print(json.dumps(stop.result.to_dict()) if as_json else stop.result)
+        _discard(stop.result, certificate, evidence)
         raise Exit(INTERRUPTED) from None
 
+    try:
+        _print(result, as_json, strategy, first_queries, memory)
+        if evidence is not None and result.evidence is None:
+            print("note: no evidence was written, as this class fits a table; use --certificate", file=sys.stderr)
+        elif evidence is not None:
+            result.evidence.save(evidence)
+            evidence = None
+        if certificate is not None:
+            # Proving the bounds again takes about as long as finding them did.
+            seconds = None if time_limit is None else 3 * time_limit + 10
+            result.certificate(time_limit=seconds, memory_limit=memory).save(certificate)
+            certificate = None
+    finally:
+        _discard(result, certificate, evidence)  # Each is None by now if it was written.
+    raise Exit(0 if result.exact else STOPPED)
+
+
+def _print(result: Any, as_json: bool, strategy: bool, first_queries: bool, memory: int | None) -> None:
     if not as_json:
         print(result, flush=True)
     more: dict[str, object] = {}
@@ -57,12 +82,15 @@ def command(
             print(f"optimal first queries: {'; '.join(part) or 'none'}" if isinstance(part, list) else part)
     if result.evidence is not None:
         print(f"note: {result.evidence}", file=sys.stderr)
-        if evidence is not None:
-            result.evidence.save(evidence)
-    elif evidence is not None:
-        print("note: no evidence was written, as this class fits a table; use --certificate", file=sys.stderr)
+
+
+def _discard(result: Any, certificate: Path | None, evidence: Path | None) -> None:
+    """Clear what an earlier run left where this one wrote nothing."""
     if certificate is not None:
-        # Proving the bounds again takes about as long as finding them did.
-        seconds = None if time_limit is None else 3 * time_limit + 10
-        result.certificate(time_limit=seconds, memory_limit=memory).save(certificate)
-    raise Exit(0 if result.exact else STOPPED)
+        from exactlearn.certificates import outdated
+
+        outdated.discard(certificate, result)
+    if evidence is not None:
+        from exactlearn.symbolic.evidence import discard
+
+        discard(evidence)

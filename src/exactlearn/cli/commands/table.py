@@ -8,7 +8,7 @@ from typer import Exit, Option
 from exactlearn.cli.inputs import ClassArguments, DistanceOption, Jobs, Reader, Scheduler, reads_classes
 from exactlearn.cli.options import Engine, Eps, Goal, MemoryLimit, bytes_of
 from exactlearn.cli.status import BAD_INPUT, STOPPED
-from exactlearn.errors import InputError, one_of
+from exactlearn.errors import NotSaved, one_of
 
 
 @reads_classes
@@ -36,11 +36,9 @@ def command(
     from exactlearn.reports.tables import Sheet, checked_solver
 
     form = one_of("format", form or "text", formats.FORMATS) if output is None else formats.of_file(output, form)
-    used = [Path(path).resolve() for path in (*sources, distance, reader.coordinates, store) if path is not None]
-    if output is not None and output.resolve() in used:
-        raise InputError(f"--output would overwrite {output}, which this command reads")
     classes = [(cls, reader.distance(distance, cls)) for cls in reader.many(sources)]
     sheet = Sheet(classes, ",".join(measures), eps, goal)
+    sheet.require_apart(store, certificates, output, [*sources, reader.coordinates, distance])
     solver, workers = checked_solver(engine, time_limit, bytes_of(memory_limit)), Workers(jobs, scheduler)
     try:
         sheet.fill(solver, workers, store, certificates, progress=True)
@@ -50,9 +48,13 @@ def command(
     if output is None:
         print(sheet.text(form), end="")
     else:
-        sheet.write(output, form)
+        try:
+            sheet.write(output, form)
+        except NotSaved:
+            print(sheet.text(form), end="")
+            raise
     outcomes = [cell.outcome for cell in sheet.cells]
-    if any(outcome.failure == INVALID and not outcome.exact for outcome in outcomes):
+    if sheet.store_failure or any(outcome.failure == INVALID and not outcome.exact for outcome in outcomes):
         raise Exit(BAD_INPUT)
     # A limit may also have stopped the certificate of an exact cell.
     if any(not outcome.exact or (outcome.note and outcome.failure != INVALID) for outcome in outcomes):

@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -31,8 +32,8 @@ def command(
             findings.append(finding)
             if not as_json:
                 print(report(finding), flush=True)
-            if certificates is not None:
-                finding.save_certificates(certificates)
+            if certificates is not None and not finding.save_certificates(certificates):
+                print(f"note: no certificate for {finding.name}, as {finding.why_no_certificates}", file=sys.stderr)
     except Interrupted:  # Its result is that of one class, and the verdicts so far say more.
         raise KeyboardInterrupt from None
     finally:

@@ -1,0 +1,44 @@
+"""Removing a saved certificate that would pass for the proof of a newer result."""
+
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+from exactlearn.certificates.certificate import Certificate
+from exactlearn.certificates.checker import FORMAT
+from exactlearn.certificates.writing import question
+from exactlearn.classes.distances import measured
+from exactlearn.errors import InputError
+from exactlearn.measures.result import Result
+from exactlearn.writing import begins_with
+from exactlearn_solvers.limits import LimitReached, Limits
+
+STAMP = f'{{"format":{FORMAT},"measure":'  # How `Certificate.save` begins a file. No other file is ever removed.
+TABULATING_SECONDS = 10.0
+
+
+def discard(file: Path, result: Result | None = None) -> None:
+    """Remove the certificate at `file`, unless it states the bounds of `result` or tighter ones."""
+    try:
+        if begins_with(file, STAMP) and not (result is not None and _covers(file, result)):
+            file.unlink()
+            warnings.warn(f"removed {file}, an earlier certificate that does not prove this result", stacklevel=2)
+    except OSError as error:
+        warnings.warn(f"{file} is not from this result, and cannot be removed: {error.strerror}", stacklevel=2)
+
+
+def _covers(file: Path, result: Result) -> bool:
+    problem, limits = result.problem, Limits(TABULATING_SECONDS)
+    try:
+        old = Certificate.load(file).document
+        if problem.model is not None or old["measure"] != problem.measure:
+            return False
+        if old["lower"] < result.lower or (result.upper is not None and old["upper"] > result.upper):
+            return False
+        problem.cls.tabulate(limits)
+        if problem.distance is not None:
+            problem = replace(problem, distance=measured(problem.cls, problem.distance, limits))
+        asked = question(problem)
+    except (InputError, LimitReached, MemoryError, KeyError, TypeError):
+        return False
+    return all(old.get(field) == asked.get(field) for field in ("matrix", "distance", "eps", "goal"))
