@@ -197,7 +197,8 @@ def test_export_removes_the_proof_of_the_formula_that_it_replaces():
     assert "wrote f.drat" in run("export in.csv mq 1 f.cnf").stdout
     assert "was removed" in run("export in.csv mq 2 f.cnf").stderr and not Path("f.drat").exists()
     Path("g.drat").write_text("0\n")
-    assert "left as it is" in run("export in.csv mq 2 g.cnf").stderr and Path("g.drat").exists()
+    for _ in range(2):
+        assert "left as it is" in run("export in.csv mq 2 g.cnf").stderr and Path("g.drat").exists()
 
 
 def test_evidence_is_replaced_as_a_whole():

@@ -10,7 +10,7 @@ from exactlearn.errors import InputError
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.solving import SYMBOLIC_MEASURES
 from exactlearn.symbolic.engines import ReplyFormulas, checked_rules, listed_replies
-from exactlearn.symbolic.evidence import smtlib, write
+from exactlearn.symbolic.evidence import smtlib
 from exactlearn.writing import begins_with, require_apart, write
 from exactlearn_solvers.sat.solving import dimacs, drat
 from exactlearn_solvers.sat.strategies import StrategyFormula
@@ -44,13 +44,14 @@ def export(
             return {path: smtlib(ReplyFormulas(problem, rules, limits).quantified(budget, rounds), statement)}
         formula = StrategyFormula(*listed_replies(rules, limits), len(problem.cls), limits)
         clauses = formula.clauses(enough) if len(problem.cls) > 1 else []
-        return {path: dimacs(clauses, statement), path.with_suffix(".drat"): drat(clauses, limits)}
+        proof = drat(clauses, limits)
+        comment = f"This formula has a model.\n{statement}" if proof is None else statement
+        return {path: dimacs(clauses, comment), path.with_suffix(".drat"): proof}
 
     with arguments.limits(time_limit) as limits:
         files = {file: text for file, text in supervised(job, limits).items() if text is not None}
-    # A proof beside a formula that we wrote is the proof of that formula, which is about to be replaced.
     outdated = [file for file in files_of(path)[1:] if file not in files and file.is_file()]
-    ours = begins_with(path, f"c {OPENING}")
+    ours = begins_with(path, f"c {OPENING}")  # So begins an export that came with a proof.
     write(files, outdated if ours else [])
     for file in outdated:
         fate = "was removed" if ours else "was left as it is"
