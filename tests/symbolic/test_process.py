@@ -58,6 +58,19 @@ def test_z3_options_are_the_users_and_change_no_answer(tmp_path):
     assert changed.stdout == plain.stdout
 
 
+def test_a_concept_loads_no_numba(tmp_path):
+    program = "import sys, exactlearn.symbolic.concept; print('numba' in sys.modules)"
+    assert python(tmp_path, "-c", program).stdout == "False\n"
+
+
+@linux
+def test_a_thread_that_dies_for_want_of_memory_is_not_waited_for(tmp_path):
+    program = "import threading as t, exactlearn.cli as cli\n"
+    program += "cli.app = lambda **_: (t.Thread(target=bytes, args=[2**40]).start(), t.Event().wait(20)); cli.main()"
+    ended = python(tmp_path, "-c", program, kilobytes=2_000_000)
+    assert (ended.returncode, ended.stderr) == (3, "stopped: the memory ran out\n")
+
+
 @linux
 @pytest.mark.parametrize(("end", "status"), [("abort", -signal.SIGABRT), ("segfault", -signal.SIGSEGV), ("exit", 101)])
 def test_only_a_crash_for_want_of_memory_is_called_so(tmp_path, end, status):

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn.arguments import fraction
-from exactlearn_solvers.bits import Ints
 from exactlearn_solvers.limits import Limits
 
+Ints = NDArray[np.int64]  # Not from `bits`, which loads Numba.
 CELLS_PER_BATCH = 2**14
 LIMB = 25  # Two limbs and a rank below 2**13 fit one integer.
 MAX_LIMBS = 32  # Python's own integers are faster past this.

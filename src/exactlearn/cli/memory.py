@@ -8,8 +8,10 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from exactlearn.cli.status import STOPPED
 
@@ -17,7 +19,7 @@ _MESSAGE = b"stopped: the memory ran out\n"
 _M_ARENA_MAX = -8  # From glibc's malloc.h.
 _REFUSED = re.compile("out of memory|MemoryError|bad_alloc|Cannot allocate memory|allocate lock")
 # These have other causes too, so they count only if there is no room for a library or a stack.
-_SUSPECT = re.compile(r"start new thread|failed to map segment|cannot map zero-fill|libz3\S* not found|libllvmlite")
+_SUSPECT = re.compile(r"start new thread|failed to map segment|cannot map zero-fill|libz3|libllvmlite")
 _LARGEST_LIBRARY = 200 * 2**20
 
 
@@ -56,6 +58,17 @@ def memory_errors() -> Iterator[None]:
         raise
 
 
+def _stop() -> None:
+    try:
+        os.write(2, _MESSAGE)
+    finally:
+        os._exit(STOPPED)
+
+
+def _stopping(hook: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda lost: _stop() if isinstance(lost.exc_value, MemoryError) else hook(lost)
+
+
 @contextmanager
 def native_memory_errors() -> Iterator[None]:
     """End the process with a message if native code crashes or exits after it was refused memory.
@@ -72,22 +85,24 @@ def native_memory_errors() -> Iterator[None]:
     libc.signal.restype, libc.signal.argtypes = ctypes.c_void_p, [ctypes.c_int, ctypes.c_void_p]
 
     def stop_if_refused(_: int) -> None:
-        if running and ctypes.get_errno() == errno.ENOMEM:
-            os.write(2, _MESSAGE)
-            os._exit(STOPPED)
+        try:
+            if running and ctypes.get_errno() == errno.ENOMEM:
+                _stop()
+        except MemoryError:
+            _stop()
 
     def crashed(number: int) -> None:
-        try:
-            stop_if_refused(number)
-        finally:
-            libc.signal(number, before[number])
-            signal.raise_signal(number)
+        stop_if_refused(number)
+        libc.signal(number, before[number])
+        signal.raise_signal(number)
 
     if hasattr(libc, "mallopt"):  # Otherwise each thread reserves 64 MB or, failing that, a page for each object.
         libc.mallopt(_M_ARENA_MAX, 1)
     on_crash, on_exit = handler(crashed), handler(stop_if_refused)
     before = {int(number): libc.signal(number, on_crash) for number in (signal.SIGSEGV, signal.SIGABRT)}
     libc["__cxa_atexit"](on_exit, None, on_exit)  # Z3's parser and OpenBLAS call exit().
+    # A thread that dies of a MemoryError would be waited for without end, and a callback would return rubbish.
+    sys.unraisablehook, threading.excepthook = _stopping(sys.unraisablehook), _stopping(threading.excepthook)
     try:
         yield
     except SystemExit as end:
