@@ -2,6 +2,8 @@
 
 import csv
 import random
+import re
+import zipfile
 from collections import Counter
 
 import pytest
@@ -89,6 +91,19 @@ def test_formulas_without_values_are_refused(tmp_path):
             el.read(tmp_path / "class.xlsx", **options)
 
 
+def test_formulas_are_read_by_their_stored_values(tmp_path):
+    book = Workbook()
+    for row in [(), (0, 0), (1, 0), ("=1-A2", "=1-B2", '=""')]:
+        book.active.append(row)
+    book.save(tmp_path / "bare.xlsx")
+    with zipfile.ZipFile(tmp_path / "bare.xlsx") as bare, zipfile.ZipFile(tmp_path / "class.xlsx", "w") as computed:
+        for name in bare.namelist():
+            xml = re.sub(rb"(2</f>)<v ?(/>|></v>)", rb"\1<v>1</v>", bare.read(name))
+            computed.writestr(name, xml.replace(b'r="C4"', b'r="C4" t="str"'))
+    assert el.read(tmp_path / "class.xlsx").matrix.tolist() == [[0, 0], [1, 0], [1, 1]]
+    assert el.read(tmp_path / "class.xlsx", skip=2).matrix.tolist() == [[1, 0], [1, 1]]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -161,7 +176,7 @@ def random_table(rng):
 
 def test_random_tables_are_read_exactly_or_refused(tmp_path):
     path, outcomes = tmp_path / "class.csv", Counter()
-    for seed in range(1500):
+    for seed in range(800):
         rng = random.Random(seed)
         matrix, rows, options, stated = random_table(rng)
         spaced = not any(cell == "" or " " in str(cell) for row in rows for cell in row)

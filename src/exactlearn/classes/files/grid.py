@@ -61,13 +61,18 @@ class Grid:
         return replace(self, cells=self.cells[which], lines=self.lines[which], widths=self.widths[which])
 
     def columns(self, which: Sequence[int]) -> "Grid":
-        return replace(self, cells=self.cells.take(which, axis=1))
+        adjacent = len(which) and list(which) == list(range(which[0], which[-1] + 1))  # Then nothing is copied.
+        return replace(self, cells=self.cells[:, slice(which[0], which[-1] + 1) if adjacent else list(which)])
+
+    def filled_rows(self) -> "Grid":
+        filled = self.cells.any(axis=1)
+        return self if filled.all() else self.rows(filled)
 
     def filled(self) -> "Grid":
         """Leave out the rows and columns that hold nothing."""
         columns = np.flatnonzero(self.cells.any(axis=0))
         grid = replace(self.columns(columns.tolist()), widths=np.searchsorted(columns, self.widths))
-        return grid.rows(self.cells.any(axis=1))
+        return grid.filled_rows()
 
     def used(self) -> NDArray[np.bool_]:
         """Which of `words` occur."""
@@ -180,7 +185,8 @@ def _grid(rows: Iterable[Row], separator: str | None) -> Grid:
         if len(lines) * width > MAX_CELLS:
             raise TooLarge(f"it has over {MAX_CELLS:,} cells, which is the limit")
     matrix = np.zeros((len(lines), width), np.min_scalar_type(len(numbering.words)))
-    matrix[np.arange(width) < np.array(widths, int)[:, None]] = np.frombuffer(flat, "<u4")
+    present = ALL if min(widths, default=0) == width else (np.arange(width) < np.array(widths)[:, None]).ravel()
+    matrix.ravel()[present] = np.frombuffer(flat, "<u4")
     if not matrix.any():
         raise InputError("it is empty: a class needs at least one concept and one instance")
     values = meanings(numbering.words, decimal_comma=separator not in (",", None))

@@ -5,10 +5,9 @@ One that looks like the others is data. Anything between is an error that names 
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -54,49 +53,39 @@ class Layout:
 def layout(whole: Grid, options: Options) -> Layout:
     """Follow the options, and take from the cells what they leave open."""
     has_blanks = options.blank is not None
-    header = options.header
-    if header is None and not all(PLACE.fullmatch(str(c).strip()) for c in (*options.columns, *options.drop)):
-        header = True  # A column was given by its title.
-    filled = whole.rows(whole.cells.any(axis=1))
-    grid = without_titles(filled, options.header)
-    last_title = filled.lines[len(filled) - len(grid) - 1] if len(grid) < len(filled) else 0
-    notes = [f"skipped the title down to line {last_title}"] if last_title else []
-    if header is not False and options.names is not False:
+    grid = without_titles(whole.filled_rows(), options.header)
+    last_title = whole.filled_rows().lines[: -len(grid)].max(initial=0)
+    if options.header is not False and options.names is not False:
         grid = with_corner(grid)
-    if not has_blanks:  # Places count from the first column that holds something.
-        columns = np.flatnonzero(grid.cells.any(axis=0))
-        grid = replace(grid, cells=grid.cells[:, columns[0] : columns[-1] + 1], widths=grid.widths - columns[0])
-    width = grid.cells.shape[1]
-    orange_rows, aside = (0, []) if header is False else _orange(grid)
-    by_numpy = all(map(SAVETXT_NUMBER.fullmatch, grid.text(0)))  # Its header is a comment, and it writes no names.
-    if header is None and not by_numpy:
-        kept = selection(options.columns, options.drop, None, width)
-        header = bool(orange_rows) or _has_header(grid.columns(sorted({0, *kept})).filled(), has_blanks)
-    titles = [title.removeprefix("# ") for title in grid.text(0)] if header else None
-    notes.append(f"header on line {grid.lines[0]}" if header else "no header")
+    if not has_blanks:  # Places count from the first and last columns that hold something.
+        first, last = np.flatnonzero(grid.cells.any(axis=0))[[0, -1]]
+        grid = replace(grid.columns(range(first, last + 1)), widths=grid.widths - first)
+    if all(map(SAVETXT_NUMBER.fullmatch, grid.text(0))):  # NumPy's header is a comment, and it writes no names.
+        options = replace(options, header=bool(options.header), names=False if options.names is None else options.names)
+
+    orange_rows, aside = (0, []) if options.header is False else _orange(grid)
+    header = None
+    if orange_rows or _has_header(grid, options):
+        header = [title.removeprefix("# ") for title in grid.text(0)]
     body = grid.rows(slice(bool(header) + orange_rows, None))
     if not len(body):
         raise InputError(f"line {grid.lines[0]} is a header, and no concept follows it")
 
-    kept = selection(options.columns, options.drop, titles, width)
-    holding = body.cells.max(axis=0) != BLANK
-    empty = {c for c in kept if not holding[c] and (not has_blanks or (titles and not titles[c]))}
-    notes += [f"skipped the empty column {titles[c]!r}" for c in sorted(empty) if titles and titles[c]]
-    if options.names is None and not by_numpy:
-        dropped = {find_column(column, titles, width) for column in options.drop}
-        free = set(np.flatnonzero(holding).tolist()) - dropped - set(kept if options.columns else [])
-        found = _name_columns(body, titles, sorted(free), [c for c in kept if c not in empty], bool(options.columns))
-    elif options.names is None or options.names is False:
-        found = []
-    else:
-        found = [0 if options.names is True else find_column(options.names, titles, width)]
-    names = min(found, key=lambda column: counts_up(body.meant(slice(SAMPLE_ROWS), column)), default=None)
-    notes.append("no names" if names is None else f"names in column {title_of(titles, names)}")
-    if has_blanks and names is None:  # A row of blanks is a concept too.
-        body = whole.rows(whole.lines > (grid.lines[orange_rows] if header else last_title))
-    margin = [column for column in range(names or 0) if not holding[column] and not titles]
-    unwanted = {*found, *empty, *margin, *([] if options.columns else aside)}
-    return Layout(body, titles, names, [column for column in kept if column not in unwanted], notes)
+    kept = selection(options.columns, options.drop, header, grid.cells.shape[1])
+    naming = _name_columns(body, header, kept, options)
+    names = min(naming, key=lambda column: counts_up(body.meant(slice(SAMPLE_ROWS), column)), default=None)
+    empty = np.flatnonzero(~body.cells.any(axis=0)).tolist()
+    if has_blanks:  # Only a margin is empty then, and a row of blanks is a concept too.
+        empty = [column for column in empty if (not header[column] if header else column < (names or 0))]
+        if names is None:
+            body = whole.rows(whole.lines > (grid.lines[orange_rows] if header else last_title))
+    unwanted = {*naming, *empty, *([] if options.columns else aside)}
+
+    notes = [f"skipped the title down to line {last_title}"] if last_title else []
+    notes.append(f"header on line {grid.lines[0]}" if header else "no header")
+    notes.append("no names" if names is None else f"names in column {title_of(header, names)}")
+    notes += [f"skipped the empty column {header[column]!r}" for column in empty if header and header[column]]
+    return Layout(body, header, names, [column for column in kept if column not in unwanted], notes)
 
 
 def selection(columns: Sequence[Column], drop: Sequence[Column], header: list[str] | None, width: int) -> list[int]:
@@ -135,24 +124,24 @@ def _are_foreign(values: Sequence[Any], labels: set[Any]) -> bool:
 def without_titles(grid: Grid, header: bool | None = None) -> Grid:
     """Pass over lines of text that stand above a header, or above a table that has no words."""
     counts = np.count_nonzero(grid.cells[:SAMPLE_ROWS], axis=1)
-    for top in range(1, min(len(grid), MAX_TITLES)):
-        line = [value for value in grid.meant(top - 1) if value != ""]
-        rest = grid.rows(slice(top, None))
+    for row in range(min(len(grid) - 1, MAX_TITLES)):
+        line = [value for value in grid.meant(row) if value != ""]
+        sparse = len(line) <= 2 and len(line) < counts[row:].max()
         sentence = grid.separator == " " and counts[-1] - len(line) not in (0, 1)
-        lone = len(line) == 1 and counts[top:].max() > 1
-        if not (sentence or lone or 2 == len(line) < counts[top:].max()) or not is_word(line[0]):
+        if not (sparse or sentence) or not is_word(line[0]) or line[0].isdigit():
             break
-        labels = rest.filled().labels() if lone else _labels_below(grid.rows(slice(top - 1, None)))
-        if line[0].isdigit() or line[0] in labels or not (sentence or labels.isdisjoint(line)):
+        rest = grid.rows(slice(row + 1, None))
+        if line[0] in rest.labels():
             break
-        if counts[top] <= 2 < counts[top:].max() and not _shows_header(with_corner(rest).filled()):
-            continue  # Perhaps another title.
         if header is not False and _shows_header(with_corner(rest).filled()):
             return rest
-        prose = sentence or (lone and " " in line[0])
+        prose = sentence or (len(line) == 1 and " " in line[0])
         numbers = not any(map(is_word, rest.filled().meant(slice(SAMPLE_ROWS), 0)))
-        if (prose and header) or ((prose or (lone and counts[-1] > 2)) and numbers):
-            return rest
+        if counts[row + 1] > 1 or counts[-1] == 1:  # Or else another title follows.
+            if prose and (header or numbers):
+                return rest
+            if numbers and len(line) == 1 and counts[-1] > 2:
+                return rest
     return grid
 
 
@@ -216,26 +205,32 @@ def _shows_header(grid: Grid, has_blanks: bool = False) -> bool:
     return any(set(column) != {""} and not any(map(is_word, column)) for column in columns)  # Words over numbers.
 
 
-def _has_header(grid: Grid, has_blanks: bool) -> bool:
-    line = grid.lines[0]
+def _has_header(grid: Grid, options: Options) -> bool:
+    if options.header is not None:
+        return options.header
+    if not all(PLACE.fullmatch(str(column).strip()) for column in (*options.columns, *options.drop)):
+        return True  # A column was given by its title.
+    kept = selection(options.columns, options.drop, None, grid.cells.shape[1])
+    line, grid = grid.lines[0], grid.columns(sorted({0, *kept}))
     repeats = np.r_[False, (grid.cells[1:] == grid.cells[0]).all(axis=1)]
-    grid, repeated = grid.rows(~repeats), grid.lines[repeats]
-    if _shows_header(grid, has_blanks):
+    repeated = grid.lines[repeats]
+    grid = (grid.rows(~repeats) if len(repeated) else grid).filled()
+    if not len(grid) or grid.lines[0] != line:  # It is blank where it matters.
+        return False
+    if _shows_header(grid, options.blank is not None):
         if len(repeated):
             raise InputError(f"line {repeated[0]} repeats the header: remove it, or give --no-header (header=False)")
         return True
     top, side = grid.meant(0), grid.meant(slice(SAMPLE_ROWS), 0)
+    labels = _labels_below(grid)
+    named = len(top) > 1 and _are_foreign(side, labels)
+    labels.update([] if named else side[1:])
     if len(grid) == 1:
         doubtful = _are_foreign(top, set())
     else:
-        labels = _labels_below(grid)
-        named = len(top) > 1 and _are_foreign(side, labels)
-        if not named:
-            labels |= set(side[1:])
-        sample = grid.rows(slice(SAMPLE_ROWS)).cells[:, named:]
         new_word = any(is_word(value) and value not in labels for value in top[named:])
-        numbered = _looks_numbered(top[named:], labels, sample.tolist())
-        doubtful = new_word or numbered or (isinstance(top[0], str) and len(top) > 2 and counts_up(top[1:]))
+        beside_corner = isinstance(top[0], str) and len(top) > 2 and counts_up(top[1:])
+        doubtful = new_word or beside_corner or _looks_numbered(top[named:], labels)
     if doubtful:
         raise InputError(
             f"line {line} ({_some(grid.text(0))}) could be a header or a concept:"
@@ -244,55 +239,54 @@ def _has_header(grid: Grid, has_blanks: bool) -> bool:
     return False
 
 
-def _looks_numbered(values: list[Any], labels: set[Any], lines: list[list[int]]) -> bool:
-    """Whether the first of some rows or columns, with these values, looks like serial numbers or years."""
+def _looks_numbered(values: list[Any], labels: set[Any]) -> bool:
+    """Whether a row or column could be serial numbers or years, among these other labels."""
     if len(values) < 2 or len(set(values)) < len(values) or any(isinstance(value, str | bool) for value in values):
         return False
     new = set(values) - labels
     steps = {after - before for before, after in pairwise(values)}
-    if counts_up(values) or (new and len(values) > 2 and len(steps) == 1):
-        return True
-    if len(new) < 2:
-        return False
-    # Among many labels every line has some of its own, so the first must have more than the others do.
-    uses = Counter(chain.from_iterable(map(set, lines)))
-    usual = max((sum(uses[word] == 1 for word in set(line)) for line in lines[1:]), default=0)
+    even = len(values) > 2 and len(steps) == 1
     largest = max((label for label in labels if not isinstance(label, str)), default=0)
-    return len(new) > usual + 1 or min(steps) > 0 or min(values) > largest
+    apart = min(steps) > 0 or min(values) > largest or len(new) >= len(labels)
+    return counts_up(values) or (len(new) > 0 and even) or (len(new) > 1 and apart)
 
 
-def _name_columns(body: Grid, header: list[str] | None, free: list[int], kept: list[int], lenient: bool) -> list[int]:
-    """Return those of the `free` columns that name or number the concepts."""
+def _name_columns(body: Grid, header: list[str] | None, kept: list[int], options: Options) -> list[int]:
+    """Return the columns that name or number the concepts."""
+    width = body.cells.shape[1]
+    if isinstance(options.names, bool):
+        return [0] if options.names else []
+    if options.names is not None:
+        return [find_column(options.names, header, width)]
     sample = body.rows(slice(SAMPLE_ROWS))
     ordered = np.sort(sample.cells, axis=0)
     distinct = (ordered[0] != BLANK) + (ordered[1:] != ordered[:-1]).sum(axis=0)
-    varied = 2 * distinct > len(sample)
+    taken = {find_column(column, header, width) for column in (*options.columns, *options.drop)}
+    free = [column for column in range(width) if distinct[column] and column not in taken]
     found = []
-    for column in free if header else []:
-        index = header and not any(header[: column + 1])  # pandas leaves each level of its index without a title.
-        titled = header and NAME_TITLE.fullmatch(header[column])
-        if index or (titled and (distinct[column] == len(sample) or any(map(is_word, sample.meant(ALL, column))))):
+    for column, title in enumerate(header or []):
+        index = header and not title and not any(header[:column])  # pandas gives its index levels no titles.
+        titled = NAME_TITLE.fullmatch(title) and (
+            distinct[column] == len(sample) or any(map(is_word, sample.meant(ALL, column)))
+        )
+        if (index or titled) and column in free:
             found.append(column)
     for column in free:
         first = column == free[0] and not found
-        enough = first or distinct[column] == len(sample) > 2
-        if column in found or not varied[column] or not enough:
+        varied = 2 * distinct[column] > len(sample) if first else distinct[column] == len(sample) > 2
+        if column in found or not varied:
             continue
-        others = [other for other in kept if other != column and other not in found]
-        values, labels = body.meant(ALL, column), body.columns(others).labels()
+        values = body.meant(ALL, column)
+        labels = body.columns([other for other in kept if other != column and other not in found]).labels()
         if not labels:
             continue
-        words = {value for value in values if is_word(value)} - labels
         if first and _are_foreign(values, labels) and (is_series(values, labels) or not any(map(is_word, labels))):
             found.append(column)
             continue
-        if words:
-            doubtful = len(values) > 1 and 2 * len(words) > len(values)
-        else:
-            lines = sample.columns([column, *others]).cells.T.tolist()
-            doubtful = not found and len(values) > 2 and (first or len(labels) <= 2 < len(values) - 1)
-            doubtful = doubtful and _looks_numbered(values, labels, lines)
-        if doubtful and not lenient:
+        worded = 2 * len(set(filter(is_word, values)) - labels) > len(values) > 1
+        eligible = len(values) > 2 and (first or len(labels) <= 2 < len(values) - 1)
+        numbered = not found and eligible and _looks_numbered(values, labels)
+        if (worded or numbered) and not options.columns:
             title = title_of(header, column)
             fix = f"--names {title} or --no-names (names={title} or False)"
             if found:
