@@ -26,6 +26,7 @@ def command(
     from exactlearn import arguments
     from exactlearn.classes.concept_class import show
     from exactlearn.symbolic.concept import Concept
+    from exactlearn_solvers.limits import LimitReached
     from exactlearn_solvers.supervision import supervised
 
     limits = arguments.limits(time_limit)
@@ -33,10 +34,14 @@ def command(
     time_limit = None if time_limit is None else limits.remaining
     listed = None if weights is None else weights.replace(",", " ").split()
     options: dict[str, Any] = {"distance": distance, "engine": engine, "weights": listed, "time_limit": time_limit}
-    if every:
-        replies = concept.all_nearest(at, radius=radius, limit=limit, **options)
-    else:
-        replies = [concept.within(at, radius, **options)]
+    try:
+        if every:
+            replies = concept.all_nearest(at, radius=radius, limit=limit, **options)
+        else:
+            replies = [concept.within(at, radius, **options)]
+    except LimitReached:
+        limits.check()  # Names the whole time limit, not what the reading left of it.
+        raise
     reply = replies[0]
     if as_json:
         fields = vars(reply) | {"variables": concept.space.names}
