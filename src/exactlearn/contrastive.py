@@ -1,11 +1,11 @@
 """Learning from contrastive examples: the poster's learners, their teachers, and their exact worst cases."""
 
+from exactlearn.core.moves import Query, Reply
 from exactlearn.learners.contrastive.boxes import clauses, monomials, monotone_monomials, rectangles, thresholds
 from exactlearn.learners.contrastive.choosing import learner_for
 from exactlearn.learners.contrastive.learner import Learner
 from exactlearn.learners.contrastive.playing import run, run_against, worst_case
 from exactlearn.learners.contrastive.reductions import by_radius, self_directed
-from exactlearn.models.rules import Query, Reply
 
 __all__ = [
     "Learner",

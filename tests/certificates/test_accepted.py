@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import exactlearn as el
 from certificates.forging import GAMES, is_true
-from exactlearn_solvers.limits import LimitReached, Limits
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from generators import matrices_with_distance
 
 with (Path(__file__).parents[1] / "known_values.csv").open() as table:

@@ -11,7 +11,7 @@ from exactlearn import families
 from exactlearn.claims.orderings import every_distance
 from exactlearn.claims.quantities import Batch
 from exactlearn.claims.universe import cube
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.runtime.limits import Limits
 from generators import matrices
 
 

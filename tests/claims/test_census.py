@@ -9,7 +9,7 @@ from exactlearn import lrc
 from exactlearn.claims.quantities import Batch, symmetry_of
 from exactlearn.claims.universe import Universe
 from exactlearn.measures.problem import MEASURES
-from exactlearn_solvers.limits import LimitReached, Limits
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 LINE = [[abs(x - y) for y in range(4)] for x in range(4)]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from exactlearn.claims.language import parse
-from exactlearn.errors import InputError
+from exactlearn.core.errors import InputError
 
 VALUES = {"sd": 3, "mq": 4, "vc": 0}
 

@@ -14,7 +14,7 @@ import exactlearn as el
 from exactlearn.claims import orderings, refutation
 from exactlearn.claims.quantities import Batch
 from exactlearn.claims.universe import cube
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.runtime.limits import Limits
 
 
 def is_metric(d):

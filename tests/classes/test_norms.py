@@ -9,7 +9,7 @@ import pytest
 
 import exactlearn as el
 from exactlearn.classes.distances import measured
-from exactlearn_solvers.limits import LimitReached, Limits
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 DEFINITIONS = {
     "hamming": lambda gaps: sum(gap != 0 for gap in gaps),

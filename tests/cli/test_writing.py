@@ -13,9 +13,9 @@ import pytest
 from typer.testing import CliRunner
 
 import exactlearn as el
-from exactlearn import writing
 from exactlearn.cli import app
-from exactlearn.reports import cells, store
+from exactlearn.core import writing
+from exactlearn.jobs import cells, store
 
 pytestmark = pytest.mark.filterwarnings("always::UserWarning")
 CLASS = "0,0,0\n1,0,0\n1,1,0\n1,1,1\n"
@@ -180,7 +180,7 @@ def test_an_interrupted_solve_removes_the_certificate_of_another_class(monkeypat
     def interrupted(*_):
         raise el.Interrupted(bounds)
 
-    monkeypatch.setattr("exactlearn.measures.solving.solve", interrupted)
+    monkeypatch.setattr("exactlearn.results.solving.solve", interrupted)
     assert run("solve monomials:3 mq --certificate proof.json").exit_code == 130
     assert not Path("proof.json").exists()
 
@@ -202,7 +202,7 @@ def test_export_removes_the_proof_of_the_formula_that_it_replaces():
 
 
 def test_evidence_is_replaced_as_a_whole():
-    from exactlearn.symbolic.evidence import Evidence, Reason
+    from exactlearn.engines.symbolic.evidence import Evidence, Reason
 
     assert run("solve monotone_monomials:40 cs_min --evidence proof").exit_code == 0
     assert Path("proof/upper.drat").exists()

@@ -13,7 +13,7 @@ from brute_force_lrc import Model
 from exactlearn import families, lrc
 from exactlearn.claims.bhatia import lemma_13_class
 from exactlearn.learners.counterexamples import chain
-from exactlearn_solvers.limits import LimitReached, Limits
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from generators import matrices
 
 FIVE = ["10010", "00100", "10001", "01111", "11110"]

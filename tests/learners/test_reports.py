@@ -12,7 +12,7 @@ from exactlearn.claims import bhatia
 from exactlearn.claims.statements import CATALOGUE
 from exactlearn.cli import app
 from exactlearn.learners import comparison
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.runtime.limits import Limits
 
 
 def command(line):

@@ -9,7 +9,7 @@ import exactlearn as el
 from exactlearn import families, lrc
 from exactlearn.learners.counterexamples.kernel import KINDS
 from exactlearn.learners.estimates import Estimate
-from exactlearn_solvers.limits import LimitReached
+from exactlearn_solvers.runtime.limits import LimitReached
 
 HUGE = 10**25
 TASKS = {

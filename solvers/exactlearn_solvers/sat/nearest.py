@@ -8,7 +8,7 @@ from typing import Any
 
 from pysat.solvers import Minisat22
 
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.sat.branching import Program
 from exactlearn_solvers.sat.circuits import Circuit
 from exactlearn_solvers.sat.solving import Clauses, satisfiable

@@ -5,7 +5,7 @@ from typing import Any
 
 from pysat.solvers import Glucose4, Minisat22
 
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.runtime.limits import Limits
 
 Clauses = list[list[int]]
 CONFLICTS_PER_SLICE = 2000

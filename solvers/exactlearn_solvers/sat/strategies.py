@@ -3,8 +3,8 @@
 from pysat.formula import IDPool
 from pysat.solvers import Minisat22
 
-from exactlearn_solvers.limits import Limits
-from exactlearn_solvers.positions import Costs, Plan, Replies, capacity, check_memory, options
+from exactlearn_solvers.games.positions import Costs, Plan, Replies, capacity, check_memory, options
+from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.sat.solving import Clauses, satisfiable
 
 Position = tuple[int, int]  # A set of two items or more, and the budget left.

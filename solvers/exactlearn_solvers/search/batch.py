@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from exactlearn_solvers.bits import ONE, Ints, Words, at, lowest
-from exactlearn_solvers.game import Game
-from exactlearn_solvers.jit import lean_kernel
-from exactlearn_solvers.limits import Limits
-from exactlearn_solvers.memo import forget
+from exactlearn_solvers.bits.intrinsics import ONE, at, lowest
+from exactlearn_solvers.bits.sets import Ints, Words
+from exactlearn_solvers.games.game import Game
+from exactlearn_solvers.games.memo import forget
+from exactlearn_solvers.runtime.jit import lean_kernel
+from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.search.layout import DECIDED, FRAME, MOVE, NEVER, OPEN, Space
 from exactlearn_solvers.search.machine import BUILT, enter, search_until
 from exactlearn_solvers.search.space import index_replies, new_space

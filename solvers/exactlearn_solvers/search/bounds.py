@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from exactlearn_solvers.bits import ONE, ZERO, Pointer, at, bit, lowest
-from exactlearn_solvers.jit import inner
-from exactlearn_solvers.lemmas import COUNTING, NONE, PACKING, note
+from exactlearn_solvers.bits.intrinsics import ONE, ZERO, Pointer, at, bit, lowest
+from exactlearn_solvers.games.lemmas import COUNTING, NONE, PACKING, note
+from exactlearn_solvers.runtime.jit import inner
 from exactlearn_solvers.search.layout import TWIN, Record, Space
 from exactlearn_solvers.search.sets import clear, fill, has, list_items
 from exactlearn_solvers.search.views import prune

@@ -6,8 +6,9 @@ whole budget. Branch and bound shows when no choice of cuts does that.
 
 import numpy as np
 
-from exactlearn_solvers.bits import Ints, Pointer, Words, at, bit, from_int, pack, popcount, unpack
-from exactlearn_solvers.jit import inner, kernel, lean_kernel
+from exactlearn_solvers.bits.intrinsics import Pointer, at, bit, popcount
+from exactlearn_solvers.bits.sets import Ints, Words, from_int, pack, unpack
+from exactlearn_solvers.runtime.jit import inner, kernel, lean_kernel
 from exactlearn_solvers.search.bounds import add_to_tally, least_tallied
 from exactlearn_solvers.search.sets import PLACES, clear, has, is_inside, sort
 

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn_solvers import lemmas
-from exactlearn_solvers.bits import Ints
-from exactlearn_solvers.game import Game, Permutations
-from exactlearn_solvers.groups import point_orbits
-from exactlearn_solvers.lemmas import NONE, Lemma
-from exactlearn_solvers.limits import LimitReached, Limits
-from exactlearn_solvers.memo import grown, new_memo
-from exactlearn_solvers.search.coach import Coach
+from exactlearn_solvers.bits.sets import Ints
+from exactlearn_solvers.games import lemmas
+from exactlearn_solvers.games.game import Game, Permutations
+from exactlearn_solvers.games.lemmas import NONE, Lemma
+from exactlearn_solvers.games.memo import grown, new_memo
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from exactlearn_solvers.search.frame_symmetry import root_group
 from exactlearn_solvers.search.layout import DECIDED, NEEDS_ROOM, OPEN, Space
 from exactlearn_solvers.search.machine import BUILT, NEW, advance
+from exactlearn_solvers.search.schedule import Coach
 from exactlearn_solvers.search.space import footprint, grown_pairs, new_space, with_own_stack
+from exactlearn_solvers.symmetry.groups import point_orbits
 
 HEAD_START = 50_000_000  # The work that the lower bound has to itself, and ten times more without a time limit.
 UPPER_SHARE = 8

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from exactlearn_solvers.bits import FULL, ONE, Pointer, at, bit, lowest, popcount
-from exactlearn_solvers.jit import inner
-from exactlearn_solvers.lemmas import ADVERSARY, ASK, LOWER, NONE, SIDE, UPPER, USED, note
+from exactlearn_solvers.bits.intrinsics import FULL, ONE, Pointer, at, bit, lowest, popcount
+from exactlearn_solvers.games.lemmas import ADVERSARY, ASK, LOWER, NONE, SIDE, UPPER, USED, note
+from exactlearn_solvers.runtime.jit import inner
 from exactlearn_solvers.search.layout import EXACT, TALLIES, Record, Space
 from exactlearn_solvers.search.sets import add_blind_queries, clear, first_unfinished, has, list_items
 

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn_solvers import lemmas
-from exactlearn_solvers.bits import ONE, Ints, Words, at, lowest, unpack
-from exactlearn_solvers.jit import kernel, lean_kernel
-from exactlearn_solvers.lemmas import NONE
+from exactlearn_solvers.bits.intrinsics import ONE, at, lowest
+from exactlearn_solvers.bits.sets import Ints, Words, unpack
+from exactlearn_solvers.games import lemmas
+from exactlearn_solvers.games.lemmas import NONE
+from exactlearn_solvers.runtime.jit import kernel, lean_kernel
 from exactlearn_solvers.search.bounds import by_packing, choose_replies, reach
 from exactlearn_solvers.search.cover import MAX_ITEMS, RUNNING, UNCOVERABLE, Cover, greedy_leftovers, hardest
 from exactlearn_solvers.search.layout import OPEN, TWIN, Space, items_of

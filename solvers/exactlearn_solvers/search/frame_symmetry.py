@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn_solvers.bits import Ints, pack
-from exactlearn_solvers.game import Game, Permutations
-from exactlearn_solvers.groups import point_orbits, set_images, stabiliser
-from exactlearn_solvers.lemmas import NONE
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.bits.sets import Ints, pack
+from exactlearn_solvers.games.game import Game, Permutations
+from exactlearn_solvers.games.lemmas import NONE
+from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.search.layout import TWIN, Space, items_of
+from exactlearn_solvers.symmetry.groups import point_orbits, set_images, stabiliser
 
 
 def root_group(game: Game, items: Ints, groups: dict[bytes, Permutations], limits: Limits) -> Permutations:

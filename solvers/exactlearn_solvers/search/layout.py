@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactlearn_solvers.bits import Ints, Words
+from exactlearn_solvers.bits.sets import Ints, Words
 
 Record = Any
 EXACT, CENTRE, DIAMETER, SHIFTING = range(4)  # The kinds of game. The last has replies that change with the set.

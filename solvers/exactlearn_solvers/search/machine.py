@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from exactlearn_solvers.bits import ONE, Pointer, at, bit, lowest
-from exactlearn_solvers.jit import inner, lean_kernel
-from exactlearn_solvers.lemmas import ADVERSARY, ASK, NONE, SIDE, UPPER, USED, note
-from exactlearn_solvers.memo import UNKNOWN, recall, remember
+from exactlearn_solvers.bits.intrinsics import ONE, Pointer, at, bit, lowest
+from exactlearn_solvers.games.lemmas import ADVERSARY, ASK, NONE, SIDE, UPPER, USED, note
+from exactlearn_solvers.games.memo import UNKNOWN, recall, remember
+from exactlearn_solvers.runtime.jit import inner, lean_kernel
 from exactlearn_solvers.search.bounds import by_counting, by_packing, reach, tighten_branching
 from exactlearn_solvers.search.endgame import one_query, spread, two_queries
 from exactlearn_solvers.search.layout import (

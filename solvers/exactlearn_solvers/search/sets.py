@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from exactlearn_solvers.bits import FULL, ONE, ZERO, Pointer, at, bit, extract, lowest, popcount
-from exactlearn_solvers.jit import inner
+from exactlearn_solvers.bits.intrinsics import FULL, ONE, ZERO, Pointer, at, bit, extract, lowest, popcount
+from exactlearn_solvers.runtime.jit import inner
 from exactlearn_solvers.search.layout import CENTRE, Space
 
 PLACES = 2**24  # A key for `sort` is a rank times this, plus an index.

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from exactlearn_solvers.bits import Pointer, Words, at, bit, words_for
-from exactlearn_solvers.game import Game
-from exactlearn_solvers.jit import inner, lean_kernel
-from exactlearn_solvers.lemmas import HEAD, NONE, new_log
-from exactlearn_solvers.limits import Limits
-from exactlearn_solvers.memo import new_memo
+from exactlearn_solvers.bits.intrinsics import Pointer, at, bit
+from exactlearn_solvers.bits.sets import Words, words_for
+from exactlearn_solvers.games.game import Game
+from exactlearn_solvers.games.lemmas import HEAD, NONE, new_log
+from exactlearn_solvers.games.memo import new_memo
+from exactlearn_solvers.runtime.jit import inner, lean_kernel
+from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.search.layout import (
     CENTRE,
     DIAMETER,

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from exactlearn_solvers.bits import ONE, ZERO, Pointer, at, extract, popcount
-from exactlearn_solvers.contrast import NEAREST, contrast_replies, shifting_gaps
-from exactlearn_solvers.jit import inner
-from exactlearn_solvers.lemmas import NONE
+from exactlearn_solvers.bits.intrinsics import ONE, ZERO, Pointer, at, extract, popcount
+from exactlearn_solvers.games.contrast import NEAREST, contrast_replies, shifting_gaps
+from exactlearn_solvers.games.lemmas import NONE
+from exactlearn_solvers.runtime.jit import inner
 from exactlearn_solvers.search.layout import SHIFTING, Record, Space
 from exactlearn_solvers.search.sets import PLACES, clear, fill, is_inside, sort
 

@@ -5,11 +5,11 @@ from functools import reduce
 
 import z3
 
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.runtime.limits import Limits
+from exactlearn_solvers.runtime.supervision import Undecided, paced
 from exactlearn_solvers.sat.circuits import Circuit
 from exactlearn_solvers.smt.solving import milliseconds
 from exactlearn_solvers.smt.terms import Term, all_of, any_of, false, nodes
-from exactlearn_solvers.supervision import Undecided, paced
 
 _GATES: dict[int | None, Callable[[Circuit, list[int]], int]] = {
     z3.Z3_OP_TRUE: lambda circuit, _: circuit.true,

@@ -5,9 +5,9 @@ from itertools import chain
 
 import z3
 
-from exactlearn_solvers.bits import elements
-from exactlearn_solvers.limits import Limits
-from exactlearn_solvers.positions import Costs, Plan, capacity, check_memory, options
+from exactlearn_solvers.bits.sets import elements
+from exactlearn_solvers.games.positions import Costs, Plan, capacity, check_memory, options
+from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.smt import terms
 from exactlearn_solvers.smt.terms import Term
 from exactlearn_solvers.smt.witnesses import Witnesses, word_in

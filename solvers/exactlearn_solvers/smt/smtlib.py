@@ -7,8 +7,8 @@ from functools import reduce
 
 import z3
 
+from exactlearn_solvers.runtime.supervision import paced
 from exactlearn_solvers.smt.terms import Number, Term, nodes
-from exactlearn_solvers.supervision import paced
 
 MAX_EXPONENT = 1000
 _LONG = 200  # A longer subterm gets a name, so that no text is copied again and again.

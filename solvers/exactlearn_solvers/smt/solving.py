@@ -7,9 +7,9 @@ from typing import Any
 
 import z3
 
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.runtime.limits import Limits
+from exactlearn_solvers.runtime.supervision import Undecided
 from exactlearn_solvers.smt.terms import Number, Point, Term, any_of, equals, number, value_of, values
-from exactlearn_solvers.supervision import Undecided
 
 Model = Any
 _NEVER = 2**32 - 1  # As a timeout.

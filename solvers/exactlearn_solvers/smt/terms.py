@@ -7,7 +7,7 @@ from typing import Any
 
 import z3
 
-from exactlearn_solvers.supervision import Undecided
+from exactlearn_solvers.runtime.supervision import Undecided
 
 Term = Any  # A z3.ExprRef; Z3 ships no types.
 Number = int | Fraction  # False and True are 0 and 1.

@@ -5,8 +5,8 @@ from operator import eq
 
 import z3
 
-from exactlearn_solvers.bits import elements
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.bits.sets import elements
+from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.sat.solving import projections
 from exactlearn_solvers.smt.circuits import circuit_of, plain_circuit
 from exactlearn_solvers.smt.solving import Model, find, solver_for

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from exactlearn.certificates import checker, readable
-from exactlearn.errors import InputError
-from exactlearn.writing import write
+from exactlearn.core.errors import InputError
+from exactlearn.core.writing import write
 
 DISPLAY_LINES, DISPLAY_SECONDS = 200, 5
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from exactlearn.certificates import checker, readable
 from exactlearn.certificates.certificate import Certificate, read
-from exactlearn.errors import InputError
-from exactlearn.verdict import Verdict
+from exactlearn.core.errors import InputError
+from exactlearn.core.verdict import Verdict
 
 SUBJECT = "the proof in the certificate"
 

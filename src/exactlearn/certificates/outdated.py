@@ -8,10 +8,10 @@ from exactlearn.certificates.certificate import Certificate
 from exactlearn.certificates.checker import FORMAT
 from exactlearn.certificates.writing import question
 from exactlearn.classes.distances import measured
-from exactlearn.errors import InputError
-from exactlearn.measures.result import Result
-from exactlearn.writing import begins_with
-from exactlearn_solvers.limits import LimitReached, Limits
+from exactlearn.core.errors import InputError
+from exactlearn.core.writing import begins_with
+from exactlearn.results.result import Result
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 STAMP = f'{{"format":{FORMAT},"measure":'  # How `Certificate.save` begins a file. No other file is ever removed.
 TABULATING_SECONDS = 10.0

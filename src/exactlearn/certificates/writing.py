@@ -4,20 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn import arguments
 from exactlearn.certificates.certificate import Certificate
 from exactlearn.certificates.checker import FORMAT, MAX_CELLS, MEASURES
 from exactlearn.classes.concept_class import show
-from exactlearn.errors import InputError, TooLarge
-from exactlearn.measures.games import reopened
-from exactlearn.measures.oracle import Oracle
+from exactlearn.core import arguments
+from exactlearn.core.errors import InputError, TooLarge
+from exactlearn.engines.optimal_play import Oracle
+from exactlearn.engines.search import reopened
+from exactlearn.measures.contrasts import Proximity
 from exactlearn.measures.problem import Problem
-from exactlearn.measures.result import Result
-from exactlearn.models.contrastive import Proximity
-from exactlearn_solvers import lemmas
-from exactlearn_solvers.groups import point_orbits
-from exactlearn_solvers.lemmas import Lemma
-from exactlearn_solvers.mistakes import halving
+from exactlearn.results.result import Result
+from exactlearn_solvers.games import lemmas
+from exactlearn_solvers.games.lemmas import Lemma
+from exactlearn_solvers.mistakes.self_directed import halving
+from exactlearn_solvers.symmetry.groups import point_orbits
 
 RULES = {
     lemmas.ASK: "ask",

@@ -10,18 +10,18 @@ import numpy as np
 from pysat.formula import IDPool
 from pysat.solvers import Cadical153
 
-from exactlearn import arguments
 from exactlearn.claims.orderings import as_metric
 from exactlearn.claims.quantities import solved
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.classes.distances import measured
-from exactlearn.errors import Interrupted, TooLarge
+from exactlearn.core import arguments
+from exactlearn.core.errors import Interrupted, TooLarge
 from exactlearn.measures.problem import Problem
-from exactlearn.measures.result import Result
-from exactlearn_solvers.bits import Ints
-from exactlearn_solvers.limits import LimitReached, Limits
+from exactlearn.results.result import Result
+from exactlearn_solvers.bits.sets import Ints
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
+from exactlearn_solvers.runtime.supervision import supervised
 from exactlearn_solvers.sat.solving import satisfiable
-from exactlearn_solvers.supervision import supervised
 
 MAX_INSTANCES = 32
 MAX_CONCEPTS = 256

@@ -19,7 +19,7 @@ from exactlearn.classes.concept_class import ConceptClass, show
 from exactlearn.learners.counterexamples.expectation import plain, written
 from exactlearn.learners.counterexamples.learners import Majority, Randomized
 from exactlearn.learners.counterexamples.setting import Setting, VersionSpace
-from exactlearn_solvers.limits import LimitReached
+from exactlearn_solvers.runtime.limits import LimitReached
 
 HALF, FOUR_THIRDS = Fraction(1, 2), Fraction(4, 3)
 DELTAS = (Fraction(9, 10), Fraction(1, 2), Fraction(1, 20))

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
 
-from exactlearn import arguments
 from exactlearn.claims.findings import Finding
 from exactlearn.claims.statements import CATALOGUE
-from exactlearn.errors import InputError, Interrupted
-from exactlearn_solvers.limits import LimitReached
+from exactlearn.core import arguments
+from exactlearn.core.errors import InputError, Interrupted
+from exactlearn_solvers.runtime.limits import LimitReached
 
 SOURCES = ("poster", "bhatia", "inequalities")  # Each is a module that adds its statements when imported.
 

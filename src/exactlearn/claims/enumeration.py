@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn import arguments
 from exactlearn.claims.quantities import COSTS, QUANTITIES, Batch, symmetry_of
 from exactlearn.claims.universe import SYMMETRIES, Universe, class_of, distance_on, tables_of, texts_of
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.errors import InputError, Interrupted, one_of
+from exactlearn.core import arguments
+from exactlearn.core.errors import InputError, Interrupted, one_of
+from exactlearn.jobs.workers import Workers
 from exactlearn.measures.problem import WITH_DISTANCE
-from exactlearn.reports.executors import Workers
-from exactlearn_solvers.bits import Ints, Words
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.bits.sets import Ints, Words
+from exactlearn_solvers.runtime.limits import Limits
 
 MAX_CLASSES = 5_000_000
 MAX_CLASSES_WITH_COSTS = 200_000

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from exactlearn.classes.concept_class import ConceptClass, show
+from exactlearn.core.verdict import Verdict
 from exactlearn.measures.problem import GAMES
-from exactlearn.measures.result import Result
-from exactlearn.verdict import Verdict
+from exactlearn.results.result import Result
 
 UNNAMED = "counterexample"
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any, NoReturn
 
 from exactlearn.claims.logarithms import Real, log2
-from exactlearn.errors import InputError
+from exactlearn.core.errors import InputError
 
 MAX_TOKENS = 400
 MAX_NESTING = 40

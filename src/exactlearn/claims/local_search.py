@@ -7,8 +7,8 @@ import numpy as np
 from exactlearn.claims.quantities import COSTS, Batch
 from exactlearn.claims.questions import Counterexample, Question
 from exactlearn.claims.universe import Tables, cube
-from exactlearn_solvers.bits import Ints
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.bits.sets import Ints
+from exactlearn_solvers.runtime.limits import Limits
 
 MAX_CONCEPTS, MAX_CONCEPTS_WITH_COSTS = 64, 10
 CLIMBERS, SLOW_CLIMBERS = 32, 2

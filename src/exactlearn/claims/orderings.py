@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn.claims.quantities import Batch
-from exactlearn_solvers.bits import Ints, Words, pack
+from exactlearn_solvers.bits.sets import Ints, Words, pack
 
 NODES_PER_STEP = 2048
 

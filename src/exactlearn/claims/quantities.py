@@ -12,16 +12,17 @@ from exactlearn.claims.universe import MAX_INSTANCES, SYMMETRIES, Tables, class_
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.learners.counterexamples.expectation import expected
 from exactlearn.learners.counterexamples.learners import LEARNERS
-from exactlearn.measures.dimensions import ceiling
+from exactlearn.measures.dimension import ceiling
 from exactlearn.measures.problem import MEASURES, WITH_DISTANCE, Problem
-from exactlearn.measures.result import Result
-from exactlearn.measures.solving import run
-from exactlearn_solvers import small_tables
-from exactlearn_solvers.bits import ONE, Ints, Words
-from exactlearn_solvers.limits import LimitReached, Limits
-from exactlearn_solvers.mistakes import mistake_bounds
+from exactlearn.results.result import Result
+from exactlearn.results.solving import run
+from exactlearn_solvers.bits.intrinsics import ONE
+from exactlearn_solvers.bits.sets import Ints, Words
+from exactlearn_solvers.dimensions import batch
+from exactlearn_solvers.mistakes.self_directed import mistake_bounds
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
+from exactlearn_solvers.runtime.stoppable import LOWER, UPPER, call
 from exactlearn_solvers.search.batch import depths
-from exactlearn_solvers.stoppable import LOWER, UPPER, call
 
 SIZES = ("concepts", "instances")
 # A learner's expected cost under uniform weights: for the worst target, or the mean. Its bare name is the worst.
@@ -30,12 +31,12 @@ QUANTITIES = (*MEASURES, *SIZES, *COSTS)
 
 STEPS_PER_CLASS = 2**18  # A class that needs more leaves the compiled loop, for a search that minds the clock.
 _LOOPS = {
-    "vc": small_tables.shattered_sets,
-    "littlestone": small_tables.shattered_trees,
-    "td": small_tables.longest_keys,
-    "rtd": small_tables.peelings,
-    "xtd": small_tables.hardest_patterns,
-    "nctd": small_tables.markings,
+    "vc": batch.shattered_sets,
+    "littlestone": batch.shattered_trees,
+    "td": batch.longest_keys,
+    "rtd": batch.peelings,
+    "xtd": batch.hardest_patterns,
+    "nctd": batch.markings,
 }
 
 
@@ -78,7 +79,7 @@ class Batch:
 
     def __init__(self, tables: Tables, limits: Limits, max_games: float = math.inf) -> None:
         self.tables, self.limits, self.games, self.max_games = tables, limits, 0, max_games
-        self.rows, self.cells = call(small_tables.bitsets, np.ascontiguousarray(tables))
+        self.rows, self.cells = call(batch.bitsets, np.ascontiguousarray(tables))
         self.count, self.concepts, self.instances = tables.shape
         self.starts, self.symbols = 2 * np.arange(self.instances + 1), np.arange(2 * self.instances) % 2
 
@@ -113,7 +114,7 @@ class Batch:
             raise TooManyGames
         orders = np.argsort(menu, axis=1, kind="stable")
         layout = self.cells[classes], self.starts, self.symbols
-        games = call(small_tables.contrast_games, *layout, columns, picks, menu.copy(), orders, measure == "cs_prox")
+        games = call(batch.contrast_games, *layout, columns, picks, menu.copy(), orders, measure == "cs_prox")
         return depths(games[0], games[1], games[2], None, self.limits)
 
     def _depths(self, replies: Words, symbols: Ints | None = None) -> Ints:

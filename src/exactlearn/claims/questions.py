@@ -17,11 +17,11 @@ from exactlearn.claims.quantities import COSTS, QUANTITIES, Batch, symmetry_of
 from exactlearn.claims.universe import SYMMETRIES, Tables, class_of, distance_on
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.classes.distances import Distance
-from exactlearn.errors import InputError, one_of
+from exactlearn.core.errors import InputError, one_of
+from exactlearn.core.verdict import Verdict
 from exactlearn.measures.problem import WITH_DISTANCE
-from exactlearn.verdict import Verdict
-from exactlearn_solvers.bits import Ints
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.bits.sets import Ints
+from exactlearn_solvers.runtime.limits import Limits
 
 PROPERTIES = {"intersection_closed": "permutations", "maximum": "flips"}  # With the symmetry that each respects.
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn import arguments
 from exactlearn.claims import universe
 from exactlearn.claims.findings import Finding, described
 from exactlearn.claims.local_search import Climber
@@ -15,11 +14,12 @@ from exactlearn.claims.orderings import orderings
 from exactlearn.claims.quantities import COSTS, SIZES, Batch, TooManyGames, cost, solved
 from exactlearn.claims.questions import Counterexample, Question, ReadsDistance, claim_of, properties_of
 from exactlearn.claims.universe import Universe, class_of, size_fixed_by, tables_of
-from exactlearn.errors import InputError, Interrupted, TooLarge
+from exactlearn.core import arguments
+from exactlearn.core.errors import InputError, Interrupted, TooLarge
+from exactlearn.jobs.workers import Workers
 from exactlearn.measures.problem import MEASURES, WITH_DISTANCE
-from exactlearn.reports.executors import Workers
-from exactlearn_solvers.bits import Words
-from exactlearn_solvers.limits import LimitReached, Limits
+from exactlearn_solvers.bits.sets import Words
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 MAX_INSTANCES = 16
 MAX_EXHAUSTIVE = 100_000_000

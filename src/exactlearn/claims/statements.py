@@ -11,9 +11,9 @@ from exactlearn.claims.findings import Finding, described
 from exactlearn.claims.quantities import solved
 from exactlearn.claims.refutation import refute
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.errors import InputError
-from exactlearn.measures.result import Result
-from exactlearn_solvers.limits import Limits
+from exactlearn.core.errors import InputError
+from exactlearn.results.result import Result
+from exactlearn_solvers.runtime.limits import Limits
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from exactlearn.classes.concept_class import ConceptClass, Table
 from exactlearn.classes.distances import NAMES, Distance, measured
-from exactlearn.errors import InputError, TooLarge, one_of
-from exactlearn_solvers.bits import Ints, Words, unpack
-from exactlearn_solvers.limits import Limits
-from exactlearn_solvers.orbits import orbit_counts, representatives
+from exactlearn.core.errors import InputError, TooLarge, one_of
+from exactlearn_solvers.bits.sets import Ints, Words, unpack
+from exactlearn_solvers.runtime.limits import Limits
+from exactlearn_solvers.symmetry.orbits import orbit_counts, representatives
 
 MAX_INSTANCES = 6  # A class is one word, with a bit per possible concept.
 SYMMETRIES = ("none", "permutations", "flips")  # Each includes those before it.
@@ -75,7 +75,7 @@ def distance_on(distance: Any, instances: int) -> Distance | None:
 
 def typed_distance(text: str | None, instances: int) -> Any:
     """Read a command's distance: a name, or a file with a matrix on that many instances."""
-    from exactlearn.classes.files import read_distance
+    from exactlearn.files import read_distance
 
     # A number of instances that is out of range is refused later, with its reason.
     return None if text is None else read_distance(text, class_of(np.zeros((1, np.clip(instances, 1, 64)), np.uint8)))

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn.classes.labels import Codes, as_array, encode, first_rows
-from exactlearn.errors import InputError
-from exactlearn.names import aligned, aligned_rows, has_names, is_frame, is_numbering, keys, show
-from exactlearn_solvers.limits import Limits
+from exactlearn.core.errors import InputError
+from exactlearn.core.names import aligned, aligned_rows, has_names, is_frame, is_numbering, keys, show
+from exactlearn_solvers.runtime.limits import Limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +136,7 @@ class ConceptClass:
     @staticmethod
     def from_truth_tables(tables: Iterable[int], bits: int) -> "ConceptClass":
         """Make a class on {0,1}^bits, in which bit i of a table labels the i-th point in lexicographic order."""
-        from exactlearn.classes.boolean import cube_table
+        from exactlearn.families.boolean import cube_table
 
         return ConceptClass.from_table(cube_table(bits, list(tables)), f"class on {bits} bits", "hamming")
 
@@ -248,7 +248,7 @@ class ConceptClass:
     def save(self, path: Any) -> None:
         """Write the class to a file that `read` opens. The extension chooses the format."""
         from exactlearn.classes.distances import measured
-        from exactlearn.classes.files.saving import Saved, keeps_distance, save
+        from exactlearn.files.saving import Saved, keeps_distance, save
 
         distance, squared, kept = self.distance, False, keeps_distance(path)
         if kept and distance is not None and not isinstance(distance, str):
@@ -261,7 +261,7 @@ class ConceptClass:
 
     def symbolic(self) -> Any:
         """Return the same class as a formula, a `SymbolicClass`."""
-        from exactlearn.symbolic.symbolic_class import as_symbolic
+        from exactlearn.formulas.symbolic_class import as_symbolic
 
         return as_symbolic(self)
 

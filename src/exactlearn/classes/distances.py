@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.arguments import fraction
 from exactlearn.classes import norms
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.errors import InputError, TooLarge, one_of
-from exactlearn.names import aligned_square, axis_places, places
-from exactlearn_solvers.limits import Limits
+from exactlearn.core.arguments import fraction
+from exactlearn.core.errors import InputError, TooLarge, one_of
+from exactlearn.core.names import aligned_square, axis_places, places
+from exactlearn_solvers.runtime.limits import Limits
 
 NAMES = ("hamming", "l1", "l2", "linf", "discrete")
 MAX_INSTANCES = 4096

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn import names
-from exactlearn.errors import InputError, TooLarge
+from exactlearn.core import names
+from exactlearn.core.errors import InputError, TooLarge
 
 MAX_CELLS = 2**28
 Codes = NDArray[Any]  # Unsigned integers, as narrow as the number of labels allows.

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.arguments import fraction
-from exactlearn_solvers.limits import Limits
+from exactlearn.core.arguments import fraction
+from exactlearn_solvers.runtime.limits import Limits
 
 Ints = NDArray[np.int64]  # Not from `bits`, which loads Numba.
 CELLS_PER_BATCH = 2**14

@@ -17,8 +17,8 @@ from exactlearn import __version__
 from exactlearn.cli import commands
 from exactlearn.cli.memory import memory_errors, native_memory_errors
 from exactlearn.cli.status import BAD_INPUT, CRASHED, INTERRUPTED, STOPPED
-from exactlearn.errors import InputError, Interrupted, NotExact
-from exactlearn_solvers.limits import LimitReached, unmasked
+from exactlearn.core.errors import InputError, Interrupted, NotExact
+from exactlearn_solvers.runtime.limits import LimitReached, unmasked
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 

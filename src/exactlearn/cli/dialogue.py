@@ -5,13 +5,13 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from exactlearn.arguments import fraction
 from exactlearn.classes.concept_class import show
-from exactlearn.errors import InputError
-from exactlearn.measures.oracle import Oracle
-from exactlearn.models.rules import Query, Reply
+from exactlearn.core.arguments import fraction
+from exactlearn.core.errors import InputError
+from exactlearn.core.moves import Query, Reply
+from exactlearn.engines.optimal_play import Oracle
 from exactlearn.reports.formats import printable
-from exactlearn_solvers.bits import elements
+from exactlearn_solvers.bits.sets import elements
 
 LISTED = 12
 FORMS = {"cs_prox": "an instance and a radius", "sd": "an instance and your prediction", "eq": "a concept"}

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from exactlearn.errors import InputError
+from exactlearn.core.errors import InputError
 
 if TYPE_CHECKING:
     from exactlearn.classes.concept_class import ConceptClass
@@ -66,12 +66,12 @@ class Reader:
     @staticmethod
     def distance(text: str | None, cls: "ConceptClass") -> Any:
         """Return a distance's name, the matrix in the file, or None for the class's own distance."""
-        from exactlearn.classes.files import read_distance
+        from exactlearn.files import read_distance
 
         return None if text is None else read_distance(text, cls)
 
     def _read(self, path: str) -> "ConceptClass":
-        from exactlearn.classes.files import read
+        from exactlearn.files import read
 
         options = asdict(self)
         if options.pop("no_names"):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from exactlearn.errors import InputError
+from exactlearn.core.errors import InputError
 
 Weights = Annotated[str | None, Option(metavar="LIST", help="A weight per instance, such as 1,2,1/2, or a file.")]
 Prior = Annotated[str | None, Option(metavar="LIST", help="A chance per concept of being the target, or a file.")]

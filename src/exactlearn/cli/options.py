@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from exactlearn.errors import InputError
+from exactlearn.core.errors import InputError
 
 Eps = Annotated[str | None, Option(help="Learn only to within this share of the instances, such as 0.1 or 1/3.")]
 Goal = Annotated[str, Option(help="What --eps bounds: hypothesis or diameter.")]

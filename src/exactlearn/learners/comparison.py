@@ -10,16 +10,17 @@ from typing import Any, Literal
 
 from gmpy2 import mpq
 
-from exactlearn import arguments, contrastive, lrc
-from exactlearn.errors import InputError, Interrupted, TooLarge
+from exactlearn import contrastive, lrc
+from exactlearn.core import arguments
+from exactlearn.core.errors import InputError, Interrupted, TooLarge
 from exactlearn.learners.contrastive.choosing import poster_models
 from exactlearn.learners.counterexamples.expectation import written
 from exactlearn.learners.counterexamples.kernel import KINDS
 from exactlearn.learners.counterexamples.setting import Setting
 from exactlearn.learners.estimates import Estimate
 from exactlearn.measures.problem import WITH_DISTANCE, Problem
-from exactlearn.measures.solving import solve
-from exactlearn_solvers.limits import LimitReached
+from exactlearn.results.solving import solve
+from exactlearn_solvers.runtime.limits import LimitReached
 
 DEFAULT_SECONDS = 20.0
 FEW_RUNS = 30

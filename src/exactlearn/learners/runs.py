@@ -5,11 +5,11 @@ from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from exactlearn.bounds import Bounds
 from exactlearn.classes.concept_class import show
-from exactlearn.errors import Interrupted
-from exactlearn.measures.strategy import Run
-from exactlearn_solvers.limits import LimitReached, Limits
+from exactlearn.core.bounds import Bounds
+from exactlearn.core.errors import Interrupted
+from exactlearn.results.strategy import Run
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 Position = TypeVar("Position", bound=Hashable)
 BYTES_PER_ENTRY = 600

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from exactlearn.arguments import share
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.classes.distances import NAMES, Distance, measured, required
-from exactlearn.errors import InputError, one_of
-from exactlearn.models.custom import CustomRules, QueryModel
-from exactlearn.models.goals import GOALS, Goal
-from exactlearn.models.rules import Rules
-from exactlearn_solvers.limits import Limits
+from exactlearn.core.arguments import share
+from exactlearn.core.errors import InputError, one_of
+from exactlearn.measures.custom import CustomRules, QueryModel
+from exactlearn.measures.goals import GOALS, Goal
+from exactlearn.measures.rules import Rules
+from exactlearn_solvers.runtime.limits import Limits
 
 GAMES = ("mq", "cs_min", "cs_prox", "cs_dyn", "eq", "sd")
 DIMENSIONS = ("littlestone", "vc", "td", "rtd", "xtd", "nctd")
@@ -55,9 +55,9 @@ class Problem:
             self.distance = measured(self.cls, self.distance, limits)
 
     def rules(self, limits: Limits | None = None) -> Rules:
-        from exactlearn.models.contrastive import DynamicMetric, MinimumDistance, Proximity
-        from exactlearn.models.equivalence import Equivalence
-        from exactlearn.models.membership import Membership, SelfDirected
+        from exactlearn.measures.contrasts import DynamicMetric, MinimumDistance, Proximity
+        from exactlearn.measures.games.eq import Equivalence
+        from exactlearn.measures.games.mq import Membership, SelfDirected
 
         self.tabulate(limits)
         if self.model is not None:

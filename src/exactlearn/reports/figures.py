@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from exactlearn import arguments, lrc
-from exactlearn.classes.grouped import GROUP, grouped
-from exactlearn.errors import InputError
+from exactlearn import lrc
+from exactlearn.core import arguments
+from exactlearn.core.errors import InputError
+from exactlearn.core.writing import replacing
+from exactlearn.families.clustered import GROUP, grouped
+from exactlearn.jobs.workers import Workers
 from exactlearn.learners.estimates import Estimate
-from exactlearn.reports.executors import Workers
-from exactlearn.writing import replacing
 
 QUICK_MATRICES, FULL_MATRICES, RUNS = 10, 100, 50
 LEARNERS = {

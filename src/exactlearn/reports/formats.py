@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from exactlearn.classes.files.words import as_text
-from exactlearn.errors import InputError, one_of
-from exactlearn.writing import require_writable
+from exactlearn.core.errors import InputError, one_of
+from exactlearn.core.writing import require_writable
+from exactlearn.files.words import as_text
 
 EXTENSIONS = {".txt": "text", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".json": "json"}
 FORMATS = tuple(EXTENSIONS.values())

@@ -4,9 +4,9 @@ from contextlib import suppress
 from html import escape
 
 from exactlearn.classes.concept_class import ConceptClass, show
-from exactlearn.errors import InputError
-from exactlearn.measures.result import Result
-from exactlearn_solvers.limits import LimitReached, Limits
+from exactlearn.core.errors import InputError
+from exactlearn.results.result import Result
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 MAX_ROWS, MAX_COLUMNS = 16, 32
 MAX_LAZY_INSTANCES, LAZY_SECONDS = 256, 0.2

@@ -13,19 +13,20 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn import arguments, families
+from exactlearn import families
 from exactlearn.certificates.outdated import discard
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.errors import InputError, Interrupted, NotSaved, one_of
+from exactlearn.core import arguments
+from exactlearn.core.errors import InputError, Interrupted, NotSaved, one_of
+from exactlearn.core.writing import require_apart, write
+from exactlearn.jobs.cells import Cell, Outcome, Solver
+from exactlearn.jobs.store import Entry, Key, Store, StoreFailed
+from exactlearn.jobs.workers import Workers
 from exactlearn.measures.problem import Problem
-from exactlearn.measures.result import Result
-from exactlearn.measures.solving import ENGINES
 from exactlearn.reports import formats
-from exactlearn.reports.cells import Cell, Outcome, Solver
-from exactlearn.reports.executors import Workers
-from exactlearn.reports.store import Entry, Key, Store, StoreFailed
-from exactlearn.writing import require_apart, write
-from exactlearn_solvers.limits import Limits
+from exactlearn.results.result import Result
+from exactlearn.results.solving import ENGINES
+from exactlearn_solvers.runtime.limits import Limits
 
 KEY_SECONDS = 10.0  # Finding a stored cell means tabulating its class, which is worth this long under any time limit.
 LAST_WAIT_SECONDS = 0.5  # For a locked store, after Ctrl-C.

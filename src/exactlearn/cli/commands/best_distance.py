@@ -8,8 +8,8 @@ from typer import Exit, Option
 from exactlearn.cli.inputs import ClassArgument, Reader, reads_classes
 from exactlearn.cli.options import Json, MemoryLimit, TimeLimit, bytes_of
 from exactlearn.cli.status import INTERRUPTED, STOPPED
-from exactlearn.errors import Interrupted
-from exactlearn.writing import replacing, require_apart, require_writable
+from exactlearn.core.errors import Interrupted
+from exactlearn.core.writing import replacing, require_apart, require_writable
 
 
 @reads_classes

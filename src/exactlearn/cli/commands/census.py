@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 from exactlearn.cli.inputs import DistanceOption, Jobs, Scheduler
 from exactlearn.cli.options import Json
-from exactlearn.errors import Interrupted, one_of
+from exactlearn.core.errors import Interrupted, one_of
 
 
 def command(

@@ -23,11 +23,11 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Label a point by a formula, and find a nearest point with the other label."""
-    from exactlearn import arguments
     from exactlearn.classes.concept_class import show
-    from exactlearn.symbolic.concept import Concept
-    from exactlearn_solvers.limits import LimitReached
-    from exactlearn_solvers.supervision import supervised
+    from exactlearn.core import arguments
+    from exactlearn.formulas.concept import Concept
+    from exactlearn_solvers.runtime.limits import LimitReached
+    from exactlearn_solvers.runtime.supervision import supervised
 
     limits = arguments.limits(time_limit)
     concept = supervised(lambda: Concept(file), limits)

@@ -8,8 +8,8 @@ from typer import Argument, Exit, Option
 from exactlearn.cli.inputs import ClassArguments, DistanceOption, Reader, reads_classes
 from exactlearn.cli.options import Eps, Goal, TimeLimit
 from exactlearn.cli.status import STOPPED
-from exactlearn.errors import InputError, one_of
-from exactlearn.writing import replacing, require_apart, require_writable
+from exactlearn.core.errors import InputError, one_of
+from exactlearn.core.writing import replacing, require_apart, require_writable
 
 KINDS = ("strategy", "matrix", "run", "growth")
 EXTENSIONS = (".png", ".pdf", ".svg")

@@ -5,7 +5,7 @@ from typer import Argument
 
 from exactlearn.cli.inputs import ClassArgument, DistanceOption, Reader, reads_classes
 from exactlearn.cli.options import TimeLimit
-from exactlearn.writing import require_apart
+from exactlearn.core.writing import require_apart
 
 
 @reads_classes
@@ -19,7 +19,7 @@ def command(
     time_limit: TimeLimit = None,
 ) -> None:
     """Write "a strategy within this budget exists" as a formula for other solvers."""
-    from exactlearn.symbolic.exporting import export, files_of
+    from exactlearn.engines.symbolic.exporting import export, files_of
 
     require_apart(files_of(file), [source, reader.coordinates, distance])
     cls = reader.one(source)

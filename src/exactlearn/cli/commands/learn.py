@@ -5,7 +5,7 @@ from typer import Argument, Option
 from exactlearn.cli.inputs import ClassArgument, DistanceOption, Reader, reads_classes
 from exactlearn.cli.learning import Delta, Error, Prior, Weights, numbers, refuse
 from exactlearn.cli.options import Seed
-from exactlearn.errors import InputError, TooLarge, one_of
+from exactlearn.core.errors import InputError, TooLarge, one_of
 
 LEARNERS = "majority, randomized, max_min, anti_majority, arbitrary, pac, optimal; or with queries: poster, greedy."
 TARGET = "A concept's name, row number or labels; beyond tables, its parameters. By default the teacher chooses."

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from exactlearn.cli.inputs import ClassArgument, DistanceOption, Reader, reads_classes
 from exactlearn.cli.options import Eps, Goal, MemoryLimit, bytes_of
-from exactlearn.errors import one_of
+from exactlearn.core.errors import one_of
 
 
 @reads_classes
@@ -21,9 +21,9 @@ def command(
     memory_limit: MemoryLimit = None,
 ) -> None:
     """Query the optimal adversary, or answer for the optimal learner."""
-    from exactlearn import arguments
     from exactlearn.cli.dialogue import Dialogue
-    from exactlearn.measures.oracle import Oracle
+    from exactlearn.core import arguments
+    from exactlearn.engines.optimal_play import Oracle
     from exactlearn.measures.problem import GAMES, Problem
 
     role, cls = one_of("role", role, ("learner", "teacher")), reader.one(source)

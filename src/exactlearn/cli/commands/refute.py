@@ -8,8 +8,8 @@ from typer import Argument, Exit, Option
 from exactlearn.cli.inputs import DistanceOption, Jobs, Scheduler
 from exactlearn.cli.options import Json, Seed
 from exactlearn.cli.status import INTERRUPTED, OF_VERDICT
-from exactlearn.errors import Interrupted
-from exactlearn.writing import require_apart
+from exactlearn.core.errors import Interrupted
+from exactlearn.core.writing import require_apart
 
 
 def command(

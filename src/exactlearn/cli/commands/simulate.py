@@ -8,7 +8,7 @@ from typer import Argument, Option
 from exactlearn.cli.inputs import Jobs, Reader, Scheduler, reads_classes
 from exactlearn.cli.learning import Delta, Error, Prior, Weights, numbers, refuse
 from exactlearn.cli.options import Json, Seed
-from exactlearn.errors import one_of
+from exactlearn.core.errors import one_of
 
 
 @reads_classes
@@ -33,7 +33,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Reproduce Figures 5 to 7 of Bhatia's paper, or simulate learners on one class."""
-    from exactlearn import arguments
+    from exactlearn.core import arguments
 
     options: dict[str, Any] = {"seed": seed, "time_limit": time_limit} | ({} if runs is None else {"runs": runs})
     if source is not None:
@@ -61,7 +61,8 @@ def command(
 
 
 def _one_class(cls: Any, learners: list[str], as_json: bool, **options: Any) -> None:
-    from exactlearn import arguments, lrc
+    from exactlearn import lrc
+    from exactlearn.core import arguments
     from exactlearn.learners.estimates import Estimate
 
     arguments.whole("runs", options.get("runs", 2), 2)

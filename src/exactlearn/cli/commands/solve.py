@@ -8,8 +8,8 @@ from typer import Argument, Exit, Option
 from exactlearn.cli.inputs import ClassArgument, DistanceOption, Reader, reads_classes
 from exactlearn.cli.options import Engine, Eps, Goal, Json, MemoryLimit, TimeLimit, bytes_of
 from exactlearn.cli.status import INTERRUPTED, STOPPED
-from exactlearn.errors import InputError, Interrupted
-from exactlearn.writing import require_apart, require_writable
+from exactlearn.core.errors import InputError, Interrupted
+from exactlearn.core.writing import require_apart, require_writable
 
 
 @reads_classes
@@ -31,12 +31,12 @@ def command(
 ) -> None:
     """Compute one measure of one class."""
     from exactlearn.measures.problem import DIMENSIONS
-    from exactlearn.measures.solving import solve
+    from exactlearn.results.solving import solve
 
     require_writable(certificate)
     outputs = [certificate]
     if evidence is not None:
-        from exactlearn.symbolic.evidence import FILES
+        from exactlearn.engines.symbolic.evidence import FILES
 
         outputs += [evidence, *(evidence / name for name in FILES)]
     require_apart(outputs, [source, reader.coordinates, distance])
@@ -91,6 +91,6 @@ def _discard(result: Any, certificate: Path | None, evidence: Path | None) -> No
 
         outdated.discard(certificate, result)
     if evidence is not None:
-        from exactlearn.symbolic.evidence import discard
+        from exactlearn.engines.symbolic.evidence import discard
 
         discard(evidence)

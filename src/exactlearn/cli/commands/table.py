@@ -8,7 +8,7 @@ from typer import Exit, Option
 from exactlearn.cli.inputs import ClassArguments, DistanceOption, Jobs, Reader, Scheduler, reads_classes
 from exactlearn.cli.options import Engine, Eps, Goal, MemoryLimit, bytes_of
 from exactlearn.cli.status import BAD_INPUT, STOPPED
-from exactlearn.errors import NotSaved, one_of
+from exactlearn.core.errors import NotSaved, one_of
 
 
 @reads_classes
@@ -30,9 +30,9 @@ def command(
     scheduler: Scheduler = None,
 ) -> None:
     """Compute a table with a row per class and a column per measure."""
+    from exactlearn.jobs.cells import INVALID
+    from exactlearn.jobs.workers import Workers
     from exactlearn.reports import formats
-    from exactlearn.reports.cells import INVALID
-    from exactlearn.reports.executors import Workers
     from exactlearn.reports.tables import Sheet, checked_solver
 
     form = one_of("format", form or "text", formats.FORMATS) if output is None else formats.of_file(output, form)

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from exactlearn.cli.options import Json
 from exactlearn.cli.status import REFUTED, STOPPED
-from exactlearn.errors import Interrupted
+from exactlearn.core.errors import Interrupted
 
 
 def command(

@@ -4,10 +4,10 @@ complements, and the point of a box nearest to a corner of the domain is the box
 from dataclasses import dataclass
 from typing import Any
 
-from exactlearn.arguments import whole
-from exactlearn.errors import InputError
+from exactlearn.core.arguments import whole
+from exactlearn.core.errors import InputError
+from exactlearn.core.moves import Query
 from exactlearn.learners.contrastive.learner import Dialogue, Learner
-from exactlearn.models.rules import Query
 
 
 @dataclass(frozen=True)

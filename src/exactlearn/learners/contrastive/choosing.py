@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.errors import InputError, one_of
+from exactlearn.core.errors import InputError, one_of
 from exactlearn.learners.contrastive import boxes, policies
 from exactlearn.learners.contrastive.learner import MODELS, Board, Learner
 from exactlearn.learners.contrastive.reductions import by_radius, self_directed
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.runtime.limits import Limits
 
 NAMES = ("poster", "greedy", "optimal")
 # From a family's arguments to its learner, and to its largest distance.

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from exactlearn.arguments import fraction
-from exactlearn.errors import InputError, one_of
+from exactlearn.core.arguments import fraction
+from exactlearn.core.errors import InputError, one_of
+from exactlearn.core.moves import Query, Reply
 from exactlearn.measures.problem import Problem
-from exactlearn.models.rules import Query, Reply
-from exactlearn_solvers.limits import Limits
+from exactlearn_solvers.runtime.limits import Limits
 
 MODELS = ("mq", "cs_min", "cs_prox", "cs_dyn", "sd")
 Dialogue = Generator[Query, Reply, Any]

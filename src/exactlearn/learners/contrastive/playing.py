@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from exactlearn import arguments
 from exactlearn.classes.concept_class import ConceptClass, show
-from exactlearn.errors import InputError, one_of
+from exactlearn.core import arguments
+from exactlearn.core.errors import InputError, one_of
+from exactlearn.core.moves import Query, Reply
 from exactlearn.learners.contrastive.choosing import learner_for
 from exactlearn.learners.contrastive.learner import Board, Dialogue, Learner
 from exactlearn.learners.runs import CostliestPath, Transcript, WorstCase
-from exactlearn.models.rules import Query, Reply
-from exactlearn_solvers.limits import LimitReached, Limits
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 Teacher = Callable[[Query], Any]  # It returns a Reply, or a tuple of a Reply's fields.
 MAX_ROUNDS = 100_000

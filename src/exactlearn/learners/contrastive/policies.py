@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from exactlearn.errors import InputError
+from exactlearn.core.errors import InputError
+from exactlearn.engines.optimal_play import Oracle
 from exactlearn.learners.contrastive.learner import Board, Dialogue, Learner
-from exactlearn.measures.oracle import Oracle
-from exactlearn_solvers.bits import from_int
+from exactlearn_solvers.bits.sets import from_int
 
 
 def _following(name: str, board: Board, policy: Callable[[int], int]) -> Learner:

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn.arguments import fraction
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.errors import InputError, TooLarge
+from exactlearn.core.arguments import fraction
+from exactlearn.core.errors import InputError, TooLarge
+from exactlearn.core.moves import Query, Reply
 from exactlearn.learners.contrastive.learner import Dialogue, Learner, consulting
-from exactlearn.models.rules import Query, Reply
-from exactlearn_solvers.bits import elements
+from exactlearn_solvers.bits.sets import elements
 
 MAX_RADII = 2**62
 

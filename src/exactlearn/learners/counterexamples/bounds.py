@@ -5,8 +5,8 @@ from decimal import Context
 from fractions import Fraction
 from typing import Any
 
-from exactlearn.arguments import share
-from exactlearn.errors import InputError
+from exactlearn.core.arguments import share
+from exactlearn.core.errors import InputError
 
 
 def pac_rounds(concepts: int, eps: Any, delta: Any, hears_any_example: bool = False) -> int | None:

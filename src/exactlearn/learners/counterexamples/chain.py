@@ -7,7 +7,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from exactlearn.errors import InputError
+from exactlearn.core.errors import InputError
 from exactlearn.learners.counterexamples.learners import Learner
 from exactlearn.learners.counterexamples.setting import Setting, VersionSpace, rows_in
 from exactlearn.learners.runs import check_room

@@ -8,14 +8,14 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from exactlearn import arguments
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.errors import Interrupted, NotExact
+from exactlearn.core import arguments
+from exactlearn.core.errors import Interrupted, NotExact
 from exactlearn.learners.counterexamples.bounds import pac_rounds
 from exactlearn.learners.counterexamples.chain import Chain, Mass, Rounds
 from exactlearn.learners.counterexamples.learners import learner_of
 from exactlearn.learners.counterexamples.setting import Setting
-from exactlearn_solvers.limits import LimitReached, Limits
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 PAC_ROUNDS = 20  # `pac` has no last round, so by default its distribution is followed this far.
 

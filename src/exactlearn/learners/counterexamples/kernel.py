@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn_solvers.bits import FULL, ONE, ZERO, Ints, Words, bit, lowest, popcount
-from exactlearn_solvers.jit import inner, lean_kernel
+from exactlearn_solvers.bits.intrinsics import FULL, ONE, ZERO, bit, lowest, popcount
+from exactlearn_solvers.bits.sets import Ints, Words
+from exactlearn_solvers.runtime.jit import inner, lean_kernel
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 
-from exactlearn.arguments import fraction
-from exactlearn.errors import InputError, TooLarge, one_of
+from exactlearn.core.arguments import fraction
+from exactlearn.core.errors import InputError, TooLarge, one_of
 from exactlearn.learners.counterexamples.setting import VersionSpace, rows_in
 from exactlearn.learners.runs import check_room
 

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.arguments import fraction, share
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.errors import InputError
-from exactlearn.models.membership import Membership
-from exactlearn.names import aligned, has_names, keys
-from exactlearn_solvers.bits import elements, pack, to_int
-from exactlearn_solvers.limits import Limits
+from exactlearn.core.arguments import fraction, share
+from exactlearn.core.errors import InputError
+from exactlearn.core.names import aligned, has_names, keys
+from exactlearn.measures.games.mq import Membership
+from exactlearn_solvers.bits.sets import elements, pack, to_int
+from exactlearn_solvers.runtime.limits import Limits
 
 Example = tuple[int, int, int]  # An instance, a label's code, and the bitset of the concepts that agree.
 CELLS_PER_BATCH = 2**20

@@ -9,16 +9,16 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from exactlearn import arguments
 from exactlearn.classes.concept_class import Table
-from exactlearn.errors import TooLarge
+from exactlearn.core import arguments
+from exactlearn.core.errors import TooLarge
 from exactlearn.learners.counterexamples import kernel
 from exactlearn.learners.counterexamples.bounds import pac_rounds
 from exactlearn.learners.counterexamples.kernel import ACCEPTED, PROPOSAL, RUN, SIZE, STOP, TARGET, Floats, Task, Work
 from exactlearn.learners.counterexamples.learners import LEARNERS, Learner, learner_of
 from exactlearn.learners.counterexamples.setting import Setting, VersionSpace, bitset
 from exactlearn.learners.counterexamples.teachers import RandomTeacher, draw, play
-from exactlearn_solvers.bits import Ints, Words, pack
+from exactlearn_solvers.bits.sets import Ints, Words, pack
 
 MAX_RUNS = 10**8
 MAX_COMPILED_LABELS = 256

@@ -4,15 +4,15 @@ import random
 from collections.abc import Callable, Collection, Hashable, Iterator
 from typing import Any
 
-from exactlearn import arguments
 from exactlearn.classes.concept_class import show
-from exactlearn.errors import InputError, one_of
+from exactlearn.core import arguments
+from exactlearn.core.errors import InputError, one_of
+from exactlearn.core.moves import Query, Reply
 from exactlearn.learners.counterexamples.bounds import pac_rounds
 from exactlearn.learners.counterexamples.learners import Learner, learner_of
 from exactlearn.learners.counterexamples.setting import Setting, VersionSpace, bitset
 from exactlearn.learners.runs import CostliestPath, Transcript, WorstCase
-from exactlearn.models.rules import Query, Reply
-from exactlearn_solvers.limits import LimitReached
+from exactlearn_solvers.runtime.limits import LimitReached
 
 Example = tuple[Any, Hashable]  # An instance and its label.
 Teacher = Callable[[VersionSpace, int], Example | None]  # From the proposed row to an example, or None to accept it.

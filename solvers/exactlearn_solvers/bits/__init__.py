@@ -1,0 +1,1 @@
+"""Sets as bits, in Python and in kernels."""

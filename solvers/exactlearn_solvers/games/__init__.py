@@ -1,0 +1,1 @@
+"""Identification games, and what the searches over them share."""

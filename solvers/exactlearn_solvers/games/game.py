@@ -1,0 +1,46 @@
+"""Identification games: a hidden item, queries, and for each reply the set of items that could give it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactlearn_solvers.bits.sets import Ints, Words
+from exactlearn_solvers.runtime.limits import Limits
+
+Permutations = NDArray[np.int32]  # One permutation per row.
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """Query q has the replies `replies[starts[q]:starts[q + 1]]`, each a bitset of the `size` items.
+
+    A query's replies cover all items, and any two items have a query that never gives both the same reply.
+
+    Without `near`, only a set of one item is finished. With it, a set is finished under the goal "centre" if some
+    item is near all its members, and under "diameter" if its members are all near one another.
+
+    With `symbols`, the replies change with the set. The arrays then hold a table, a query per column and a reply per
+    symbol, from which `contrast` works out each set's replies.
+
+    `symmetries(members, limits)` returns permutations that keep the game and a set. Each acts on the items, then
+    on the queries (numbered from `size`), then on any further points that the caller wants carried along.
+    """
+
+    size: int
+    replies: Words
+    starts: Ints
+    near: Words | None = None
+    goal: Literal["centre", "diameter"] = "centre"
+    symbols: Ints | None = None
+    symmetries: Callable[[Words, Limits], Permutations] | None = None
+
+    @property
+    def queries(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def words(self) -> int:
+        return self.replies.shape[1]

@@ -1,0 +1,1 @@
+"""The search for the fewest mistakes of a self-directed learner."""

@@ -1,0 +1,1 @@
+"""Compiling kernels, and keeping a job within its limits."""

@@ -1,0 +1,141 @@
+"""How kernels are compiled: cached on disk, announced once, open to Ctrl-C, and not charged to the job that waits.
+
+All that relies on Numba's internals is here. It changes our own kernels only, and nothing global.
+"""
+
+import hashlib
+import sys
+import threading
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import cache, partial
+from pathlib import Path
+from time import monotonic
+from types import ModuleType
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+
+from exactlearn_solvers.runtime.background import Background
+from exactlearn_solvers.runtime.limits import thread_clock
+
+njit: Any = numba.njit  # Its type hints leave out the options that drop wrappers and reference counts.
+Function = TypeVar("Function", bound=Callable[..., Any])
+CONSTANTS = (int, float, str, tuple, np.generic, np.dtype, np.ndarray)  # Numba freezes such globals into the code.
+
+_in_progress: list[Any] = []  # Our functions that are being compiled, callers first. Numba's lock guards it.
+_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and may allocate arrays."""
+    return _cached(function, nogil=True)
+
+
+def lean_kernel(function: Function) -> Function:
+    """Compile a function that Python calls and that allocates nothing, so arrays need no reference counts."""
+    return _cached(function, nogil=True, _nrt=False)
+
+
+def inner(function: Callable[..., Any]) -> Any:
+    """Compile a function that allocates nothing and that only kernels call. Python must never call it."""
+    compiled = _dispatcher(function, _nrt=False, no_cpython_wrapper=True)
+    # Numba would compile the function again for every constant that a caller passes.
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: resolve(tuple(map(numba.types.unliteral, args)), kws)
+    return compiled
+
+
+def _cached(function: Any, **options: bool) -> Any:
+    # Numba names a cache file after the function and watches only its own source file, not its callees'.
+    function.__qualname__ += "_" + _fingerprint(function.__module__)
+    try:
+        compiled = _dispatcher(function, cache=True, **options)
+    except RuntimeError:  # No folder is writable, so every process compiles for itself.
+        compiled = _dispatcher(function, **options)
+    compiled._compile_for_args = partial(_first_call, compiled._compile_for_args)
+    return compiled
+
+
+def _dispatcher(function: Any, **options: bool) -> Any:
+    compiled = njit(no_cfunc_wrapper=True, error_model="numpy", **options)(function)
+    compiled._compiler.compile = partial(_cache_miss, compiled._compiler.compile)
+    return compiled
+
+
+def _first_call(load_or_compile: Callable[..., Any], *arguments: Any) -> Any:
+    """Get a kernel ready on another thread. A Ctrl-C inside Numba can be lost, or leave LLVM broken."""
+    clock, abandoned = thread_clock(), threading.Event()
+
+    def work() -> Any:
+        _abandoned.set(abandoned)
+        return load_or_compile(*arguments)
+
+    try:
+        ready, before = Background(work), monotonic()
+        while not ready.wait():
+            now = monotonic()
+            if _in_progress:  # Loading from the cache and waiting for a user's compile do count.
+                clock.excused += now - before
+            before = now
+    finally:
+        abandoned.set()
+    return ready.result()
+
+
+def _cache_miss(compile_now: Callable[..., Any], *signature: Any) -> Any:
+    """Compile a kernel or one of its callees, unless nobody waits for it any longer."""
+    abandoned = _abandoned.get()
+    if abandoned is not None and abandoned.is_set():
+        raise KeyboardInterrupt
+    _announce()
+    _in_progress.append(compile_now)
+    try:
+        return compile_now(*signature)
+    finally:
+        _in_progress.pop()
+
+
+@cache
+def _announce() -> None:
+    print("exactlearn: compiling, which is needed only once", file=sys.stderr, flush=True)
+
+
+@cache
+def _fingerprint(name: str) -> str:
+    """Hash a module's source and constants, and likewise each of our modules that its kernels can reach."""
+    module = sys.modules[name]
+    digest = hashlib.sha256(Path(str(module.__file__)).read_bytes())
+    if name == __name__:
+        return digest.hexdigest()
+    reached = {"exactlearn_solvers.bits.sets", __name__}
+    for label, value in vars(module).items():
+        if isinstance(value, ModuleType):
+            reached.add(value.__name__)
+        elif hasattr(value, "py_func") or hasattr(value, "_fields"):
+            reached.add(value.__module__)
+        elif isinstance(value, CONSTANTS) and not label.startswith("__"):
+            digest.update(value.tobytes() if isinstance(value, np.ndarray) else repr(value).encode())
+    for other in sorted(reached - {name}):
+        if other.startswith("exactlearn") and other in sys.modules:
+            digest.update(_fingerprint(other).encode())
+    return digest.hexdigest()[:8]
+
+
+# What intrinsics need of Numba's code generator, `target`.
+
+
+def first_element(target: Any, builder: Any, array_type: Any, array: Any) -> Any:
+    """Emit a pointer to an array's data."""
+    return target.make_array(array_type)(target, builder, array).data
+
+
+def has_feature(target: Any, feature: str) -> bool:
+    """Whether the processor that is compiled for has a feature, by LLVM's name for it."""
+    return f"+{feature}" in target.codegen().magic_tuple()[2].split(",")
+
+
+def emit_call(target: Any, builder: Any, function: Callable[..., Any], signature: Any, arguments: Any) -> Any:
+    """Compile a Python function, and emit a call to it."""
+    return target.compile_internal(builder, function, signature, arguments)

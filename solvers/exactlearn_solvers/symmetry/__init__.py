@@ -1,0 +1,1 @@
+"""Automorphisms, stabilisers and orbits."""

@@ -1,0 +1,1 @@
+"""What every other folder uses: errors, arguments, bounds, verdicts, names and moves."""

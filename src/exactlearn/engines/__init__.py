@@ -1,0 +1,1 @@
+"""From a problem to proved bounds and a policy."""

@@ -1,0 +1,1 @@
+"""The engines that work on formulas, by SAT and Z3."""

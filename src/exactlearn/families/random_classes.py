@@ -1,0 +1,44 @@
+"""Seeded random classes."""
+
+import numpy as np
+
+from exactlearn.classes.concept_class import ConceptClass, Family, Table
+from exactlearn.classes.labels import check_size, first_rows
+from exactlearn.core.arguments import share, whole
+from exactlearn.core.errors import InputError
+from exactlearn.families.boolean import signed
+from exactlearn_solvers.runtime.limits import Limits
+
+MAX_ROUNDS = 1000
+
+
+def random(concepts: int, instances: int, seed: int = 0, density: float = 0.5, labels: int = 2) -> ConceptClass:
+    """Distinct random concepts on 0..instances-1, with the ℓ1 distance.
+
+    A cell is 0 with probability 1 - `density`, and otherwise one of the other labels, all equally likely.
+    A row that repeats an earlier one is drawn again.
+    """
+    concepts, instances, labels = whole("concepts", concepts), whole("instances", instances), whole("labels", labels, 2)
+    if concepts > labels ** min(instances, 64):
+        raise InputError(f"{instances} instances with {labels} labels allow only {labels**instances} concepts")
+    arguments = (concepts, instances, whole("seed", seed, 0), float(share("density", density)), labels)
+    return Family("random", arguments, _random, instances, "l1")
+
+
+def _random(
+    cls: Family, limits: Limits, concepts: int, instances: int, seed: int, density: float, labels: int
+) -> Table:
+    check_size(cls.name, concepts, instances)
+    generator = np.random.default_rng(seed)
+    shape = (min(max(concepts, 64), max(2**22 // instances, 1)), instances)
+    matrix = np.empty((0, instances), np.min_scalar_type(labels))
+    for _ in range(MAX_ROUNDS):
+        batches = [matrix]
+        while sum(map(len, batches)) < concepts:
+            limits.check()
+            batches.append((generator.random(shape) < density) * generator.integers(1, labels, shape, matrix.dtype))
+        matrix = np.concatenate(batches)
+        matrix = matrix[first_rows(matrix) == np.arange(len(matrix))]
+        if len(matrix) >= concepts:
+            return signed(Table.of(matrix[:concepts], coordinates=np.arange(instances)))
+    raise InputError(f"a density of {density} gave only {len(matrix)} distinct concepts of the {concepts} asked for")

@@ -1,0 +1,166 @@
+"""Opening each kind of file: it holds a grid of cells, or named parts such as a matrix and its distance."""
+
+import json
+import warnings
+import zipfile
+import zlib
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from exactlearn.classes.labels import MAX_CELLS
+from exactlearn.core.errors import InputError, TooLarge
+from exactlearn.files.grid import Grid, from_cells, from_text
+from exactlearn.files.saving import FORMAT, VERSION
+
+MAX_BYTES = 8 * MAX_CELLS
+PARTS = ("matrix", "concepts", "instances", "coordinates", "distance")
+UNREAD = (".xls", ".ods", ".pdf", ".docx", ".pkl", ".pickle", ".parquet", ".h5", ".mat", ".rds", ".gz", ".zip")
+FORMULA = object()
+Parts = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    sheet: str | int | None = None
+    skip: int = 0
+    encoding: str | None = None
+    transpose: bool | None = None
+
+
+def check_version(version: Any) -> None:
+    if version not in (VERSION, str(VERSION)):
+        raise InputError(f"it has version {version} of the class format, and this release reads version {VERSION}")
+
+
+def load(source: Source) -> Grid | Parts:
+    kind = source.path.suffix.lower()
+    if kind in UNREAD:
+        raise InputError(f"{kind} files are not read; save it as .csv, .xlsx, .json, .npy or .npz")
+    if source.path.stat().st_size > MAX_BYTES:
+        raise TooLarge(f"it has {source.path.stat().st_size:,} bytes; the limit is {MAX_BYTES:,}")
+    if kind in (".npy", ".npz", ".xlsx", ".xlsm"):
+        try:
+            return _arrays(source) if kind.startswith(".np") else _workbook(source)
+        except InputError:
+            raise
+        except (ValueError, LookupError, EOFError, SyntaxError, zipfile.BadZipFile, zlib.error) as error:
+            cause = "it holds pickled objects, which are never loaded" if "bject" in str(error) else "it is damaged"
+            raise InputError(f"{cause}, or it is not a {kind} file") from None
+    try:
+        file = source.path.open(encoding=source.encoding or "utf-8-sig")
+    except LookupError:
+        raise InputError(f"unknown encoding {source.encoding!r}") from None
+    with file:
+        return _document(_parsed(file.read()), source) if kind == ".json" else from_text(file, source.skip)
+
+
+def _check_unpacked_size(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        if (size := sum(entry.file_size for entry in archive.infolist())) > MAX_BYTES:
+            raise TooLarge(f"it unpacks to {size:,} bytes; the limit is {MAX_BYTES:,}")
+
+
+def _choose(what: str, names: Sequence[str], wanted: str | int | None) -> str:
+    if wanted is None and len(names) == 1:
+        return names[0]
+    for place, name in [*((name, name) for name in names), *enumerate(names)]:
+        if wanted is not None and str(place).casefold() == str(wanted).casefold():
+            return name
+    if not names:
+        raise InputError("it is empty")
+    raise InputError(f"it has the {what} {', '.join(map(repr, names))}: choose one with --sheet (sheet=)")
+
+
+def _arrays(source: Source) -> Parts:
+    loaded = np.load(source.path, mmap_mode="r", allow_pickle=False)
+    if isinstance(loaded, np.ndarray):
+        return {"matrix": loaded}
+    with loaded:
+        _check_unpacked_size(source.path)
+        if source.sheet is not None or "matrix" not in loaded:
+            return {"matrix": loaded[_choose("arrays", loaded.files, source.sheet)]}
+        parts = {name: loaded[name] if loaded[name].ndim else loaded[name].item() for name in PARTS if name in loaded}
+        return _checked(_parsed(str(loaded[FORMAT])) | parts) if FORMAT in loaded else parts
+
+
+def _workbook(source: Source) -> Grid:
+    from openpyxl import load_workbook
+
+    _check_unpacked_size(source.path)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # About styles and extensions, which are not read.
+        with closing(load_workbook(source.path, read_only=True)) as book:
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # Some writers state them wrongly.
+            filled = [s.title for s in book.worksheets if any(cell is not None for row in s.values for cell in row)]
+            title = _choose("sheets", filled, source.sheet)
+            rows = [[FORMULA if cell.data_type == "f" else cell.value for cell in row] for row in book[title].rows]
+        if any(FORMULA in row for row in rows):
+            with closing(load_workbook(source.path, read_only=True, data_only=True)) as book:
+                book[title].reset_dimensions()
+                rows[source.skip :] = map(_computed, rows[source.skip :], book[title].iter_rows(source.skip + 1))
+    while not any(cell is not None for cell in rows[-1]):  # Rows that only have a style.
+        rows.pop()
+    return from_cells(rows, source.skip)
+
+
+def _computed(row: list[Any], cells: Sequence[Any]) -> list[Any]:
+    """Return the values that a spreadsheet program stored for a row with formulas."""
+    for written, cell in zip(row, cells):
+        if written is FORMULA and cell.value is None and cell.data_type != "str":  # "str" marks an empty result.
+            raise InputError(f"row {cell.row} holds formulas without values: open it in a spreadsheet and save it")
+    return [cell.value for cell in cells]
+
+
+def _parsed(text: str) -> Any:
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(fields := dict(pairs)) < len(pairs):
+            raise InputError("an object has the same key twice")
+        return fields
+
+    try:
+        return json.loads(text, object_pairs_hook=unique)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not valid JSON: {error}") from None
+
+
+def _checked(parts: Parts) -> Parts:
+    if parts.get("format") == FORMAT:
+        check_version(parts.get("version"))
+    return parts
+
+
+def _document(document: Any, source: Source) -> Grid | Parts:
+    """Read a list of rows, an object with a "matrix", or what pandas writes."""
+    entries = list(document.values()) if isinstance(document, dict) else document
+    if not isinstance(entries, list) or not entries:
+        raise InputError('it needs a list of rows, or an object with a "matrix"')
+    if isinstance(document, dict):
+        if isinstance(document.get("matrix"), list):
+            return _checked(document)
+        if str(document.get("format")).startswith("exactlearn-"):
+            raise InputError(f"it is an {document['format']}, not a class")
+        if "columns" in document and isinstance(document.get("data"), list):
+            return {"matrix": document["data"], "concepts": document.get("index"), "instances": document["columns"]}
+        if "schema" in document and isinstance(document.get("data"), list):
+            return _document(document["data"], source)
+        if all(isinstance(entry, dict) for entry in entries):
+            rows = dict.fromkeys(row for entry in entries for row in entry)
+            return from_cells([["", *document], *([row, *(entry.get(row) for entry in entries)] for row in rows)])
+        if not all(isinstance(entry, list | str) for entry in entries):
+            raise InputError('it needs a list of rows, or an object with a "matrix"')
+        if source.transpose is None and isinstance(entries[0], list):
+            raise InputError("its keys could be concepts or instances: give --no-transpose or --transpose (transpose=)")
+        return {"matrix": entries, "concepts": list(document)}
+    if all(isinstance(entry, dict) for entry in entries):
+        columns = dict.fromkeys(column for entry in entries for column in entry)
+        return from_cells([["", *columns], *([row, *map(entry.get, columns)] for row, entry in enumerate(entries))])
+    if all(isinstance(row, list) for row in entries) and any(str in set(map(type, row)) for row in entries):
+        return from_cells(entries)
+    return {"matrix": entries}

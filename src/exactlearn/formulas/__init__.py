@@ -1,0 +1,1 @@
+"""Concepts and classes as formulas."""

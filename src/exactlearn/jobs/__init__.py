@@ -1,0 +1,1 @@
+"""Work on many processes, and the store that keeps it."""

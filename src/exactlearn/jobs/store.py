@@ -1,0 +1,194 @@
+"""A SQLite file of proved bounds, found again by the content of the class and the distance."""
+
+import hashlib
+import re
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactlearn import __version__
+from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.classes.distances import measured
+from exactlearn.core.errors import InputError
+from exactlearn.measures.problem import Problem
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
+
+APPLICATION, VERSION = 0x45784C6E, 1
+WAIT_SECONDS = 60  # For another run's transaction.
+POLL_SECONDS = 0.05  # SQLite's own wait is deaf to Ctrl-C, so it is kept this short and repeated.
+MAX_BOUND = 2**63 - 1  # SQLite's largest integer.
+# A release that corrects a measure enters its own version here. Cells from before it are then computed again.
+CORRECTED_IN: dict[str, str] = {}
+SCHEMA = (
+    "CREATE TABLE contents (id INTEGER PRIMARY KEY, sha256 BLOB NOT NULL, zlib BLOB NOT NULL)",
+    "CREATE INDEX contents_by_hash ON contents (sha256)",
+    """CREATE TABLE cells (
+        class INTEGER NOT NULL REFERENCES contents, distance INTEGER NOT NULL REFERENCES contents,
+        measure TEXT NOT NULL, eps TEXT NOT NULL, goal TEXT NOT NULL,
+        lower INTEGER NOT NULL, upper INTEGER, version TEXT NOT NULL, name TEXT NOT NULL, certificate TEXT,
+        PRIMARY KEY (class, distance, measure, eps, goal), CHECK (0 <= lower AND lower <= upper))""",
+    f"PRAGMA application_id = {APPLICATION}",
+    f"PRAGMA user_version = {VERSION}",
+)
+_WHERE = "WHERE class = ? AND distance = ? AND measure = ? AND eps = ? AND goal = ?"
+Key = tuple[int, int, str, str, str]
+
+
+class Entry(NamedTuple):
+    """`version` is the oldest release that the bounds rest on. `certificate` is the SHA-256 of the file written."""
+
+    lower: int = 0
+    upper: int | None = None
+    version: str = __version__
+    certificate: str | None = None
+
+
+class StoreFailed(InputError):
+    """SQLite could not do its part: the disk is full, or the file is locked or damaged."""
+
+
+class Store:
+    """Each write is a transaction of its own, so a kill loses nothing written and runs can share the file."""
+
+    def __init__(self, path: Any) -> None:
+        self.path = Path(path).expanduser()
+        self.patience: float = WAIT_SECONDS
+        self._classes: dict[ConceptClass, int | None] = {}
+        with self._reporting():
+            self._db = sqlite3.connect(self.path.absolute(), timeout=POLL_SECONDS, isolation_level=None)
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    def _prepare(self) -> None:
+        with self._writing() as db:
+            stamp = [db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")]
+            if stamp == [0, 0] and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                for statement in SCHEMA:
+                    db.execute(statement)
+            elif stamp[0] != APPLICATION:
+                raise InputError(f"{self.path} is a database of another program, not a store")
+            elif stamp[1] != VERSION:
+                raise InputError(f"{self.path} is a store of version {stamp[1]}; this release reads version {VERSION}")
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, zlib.error) as error:
+            raise StoreFailed(f"{self.path} cannot serve as a store: {error}") from None
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        with self._reporting(), self._db:
+            self._waiting("BEGIN IMMEDIATE")
+            yield self._db
+            self._waiting("COMMIT")
+
+    def _waiting(self, statement: str, values: Any = ()) -> sqlite3.Cursor:
+        """Execute a statement that needs a lock, once other runs let go of it."""
+        deadline = time.monotonic() + self.patience
+        while True:
+            try:
+                return self._db.execute(statement, values)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                    raise
+                if time.monotonic() >= deadline:
+                    self.patience = 0  # A lock that outlasted one wait is not waited for again at every cell.
+                    raise
+
+    def key(self, problem: Problem, limits: Limits) -> Key | None:
+        """None if the problem has no content to go by: a user's model, or a formula too large to tabulate."""
+        if problem.model is not None:
+            return None
+        cls = problem.cls
+        if cls not in self._classes:
+            content = _class_content(cls, limits)
+            self._classes[cls] = None if content is None else self._identify(content)
+        if (identity := self._classes[cls]) is None:
+            return None
+        distance = b"" if problem.distance is None else _distance_content(problem, limits)
+        if distance is None:
+            return None
+        goal = problem.goal if problem.eps else ""  # Without ε the goals are the same.
+        return identity, self._identify(distance), problem.measure, str(problem.eps), goal
+
+    def _identify(self, content: bytes) -> int:
+        """Number a content. The hash only finds candidates, and the bytes decide."""
+        digest = hashlib.sha256(content).digest()
+        with self._writing() as db:
+            for number, packed in db.execute("SELECT id, zlib FROM contents WHERE sha256 = ?", [digest]).fetchall():
+                if zlib.decompress(packed) == content:
+                    return number
+            added = db.execute("INSERT INTO contents VALUES (NULL, ?, ?)", [digest, zlib.compress(content, 1)])
+            return cast(int, added.lastrowid)
+
+    def get(self, key: Key) -> Entry:
+        with self._reporting():
+            row = self._waiting(f"SELECT lower, upper, version, certificate FROM cells {_WHERE}", key).fetchone()
+        if row is None or _release(row[2]) < _release(CORRECTED_IN.get(key[2], "0")):
+            return Entry()
+        return Entry(*row)
+
+    def put(self, key: Key, name: str, new: Entry) -> Entry:
+        """Join these bounds with the stored ones, and return the outcome. A bound past `MAX_BOUND` is weakened."""
+        with self._writing() as db:
+            old = self.get(key)
+            lower = max(old.lower, new.lower)
+            upper = min((entry.upper for entry in (old, new) if entry.upper is not None), default=None)
+            if upper is not None and lower > upper:
+                raise InputError(f"{self.path} has bounds on {key[2]} of {name} that contradict those just proved")
+            lower, upper = min(lower, MAX_BOUND), None if upper is None or upper > MAX_BOUND else upper
+            version = min(old.version, new.version, key=_release)
+            joined = Entry(lower, upper, version, new.certificate or old.certificate)
+            values = [*key, *joined[:3], name.encode(errors="replace").decode(), joined.certificate]
+            db.execute("INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+        return joined
+
+
+def _release(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", version)[:3]]
+
+
+def _class_content(cls: ConceptClass, limits: Limits) -> bytes | None:
+    """The rows in sorted order, since no value depends on their order or on any name."""
+    try:
+        codes = cls.tabulate(limits).codes
+    except (InputError, LimitReached):
+        return repr(cls.family).encode() if _is_named_family(cls) else None
+    binary = len(cls.labels) <= 2
+    rows = np.packbits(codes, axis=1) if binary else _little_endian(codes)
+    ordered = np.sort(np.ascontiguousarray(rows).view(np.dtype((np.void, rows[0].nbytes))), axis=0)
+    return f"{'bits' if binary else rows.dtype.str} {codes.shape}\n".encode() + ordered.tobytes()
+
+
+def _is_named_family(cls: ConceptClass) -> bool:
+    return cls.family is not None and all(type(argument) in (int, float) for argument in cls.family[1])
+
+
+def _distance_content(problem: Problem, limits: Limits) -> bytes | None:
+    """The ranks within each row, since the games depend on nothing else."""
+    try:
+        problem.cls.tabulate(limits)
+        ranks = measured(problem.cls, problem.distance, limits).ranks
+    except (InputError, LimitReached):
+        named = isinstance(problem.distance, str) and _is_named_family(problem.cls)
+        return f"{problem.distance} on {problem.cls.family}".encode() if named else None
+    return b"ranks\n" + _little_endian(ranks.astype(np.uint16)).tobytes()
+
+
+def _little_endian(array: NDArray[Any]) -> NDArray[Any]:
+    return array.astype(array.dtype.newbyteorder("<"), copy=False)

@@ -1,0 +1,160 @@
+import csv
+import os
+import pickle
+import signal
+import threading
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+import brute_force_dimensions as brute
+import exactlearn as el
+from exactlearn import families
+from exactlearn.measures.problem import DIMENSIONS
+from exactlearn_solvers.runtime.limits import Limits
+from exactlearn_solvers.sat.no_clash import marks_within
+from generators import matrices
+
+KNOWN = list(csv.DictReader((Path(__file__).parent / "dimensions.csv").read_text().splitlines()))
+
+
+def check_witness(cls, result):
+    """Check by the definitions what a witness shows. Lower bounds that need a search are left to small classes."""
+    concepts = {name: dict(zip(cls.instances, row)) for name, row in zip(cls.concepts, cls.matrix.tolist())}
+    witness, small = result.witness, cls.shape[1] <= 8
+
+    def fits(name, sample):
+        return sample.items() <= concepts[name].items()
+
+    def rows(names):
+        return [tuple(concepts[name].values()) for name in names]
+
+    def depth(tree, path):
+        if not tree.branches:
+            assert fits(tree.concept, path)
+            return 0
+        assert len(tree.branches) == 2 and tree.instance not in path
+        return 1 + min(depth(branch, path | {tree.instance: label}) for label, branch in tree.branches.items())
+
+    assert str(witness)
+    if result.measure == "vc":
+        assert len(witness.instances) == result.lower
+        assert len({tuple(c[x] for x in witness.instances) for c in concepts.values()}) == 2**result.lower
+    elif result.measure == "littlestone":
+        assert depth(witness, {}) == result.lower
+    elif result.measure == "xtd":
+        assert not small or brute.specifying(rows(concepts), [witness.labels[x] for x in cls.instances]) == result.lower
+    else:
+        samples = witness.samples
+        assert samples.keys() == concepts.keys() and max(map(len, samples.values())) <= result.upper
+        assert all(fits(name, sample) for name, sample in samples.items())
+        for first, later in combinations(samples, 2):
+            forward, backward = fits(later, samples[first]), fits(first, samples[later])
+            assert not {"td": forward or backward, "rtd": forward, "nctd": forward and backward}[result.measure]
+        if small and result.measure != "nctd":
+            among = rows(concepts if result.measure == "td" else witness.hardest)
+            assert min(brute.specifying(among, row) for row in rows(witness.hardest)) == result.lower
+
+
+@pytest.mark.parametrize("measure", DIMENSIONS)
+def test_values_and_witnesses_match_the_definitions(measure):
+    @settings(max_examples=80)
+    @given(matrices(max_concepts=7 if measure == "nctd" else 14, max_labels=2 if measure == "vc" else 3))
+    def agrees(matrix):
+        names = {"concepts": [f"c{i}" for i in range(len(matrix))], "instances": list("vwxyz"[: len(matrix[0])])}
+        cls = el.ConceptClass([["abc"[label] for label in row] for row in matrix], **names)
+        result = el.solve(cls, measure)
+        assert result.value == brute.value(matrix, measure)
+        check_witness(cls, result)
+
+    agrees()
+
+
+@pytest.mark.parametrize("measure", ["vc", "littlestone", "td", "rtd", "xtd"])
+def test_deeper_searches_match_the_definitions(measure):
+    for seed, (size, width, density) in enumerate([(40, 7, 0.5), (25, 7, 0.25), (70, 7, 0.4), (12, 7, 0.3)]):
+        matrix = np.unique(np.random.default_rng(seed).random((size, width)) < density, axis=0)
+        assert el.solve(matrix, measure).value == brute.value(matrix, measure)
+
+
+@pytest.mark.parametrize("row", KNOWN, ids=lambda row: row["class"])
+def test_known_values(row):
+    (cls,) = families.parse(row["class"])
+    for measure in ("littlestone", "vc", "td", "rtd"):
+        result = el.solve(cls, measure)
+        assert result.value == int(row[measure])
+        check_witness(cls, result)
+
+
+@pytest.mark.parametrize("measure", DIMENSIONS)
+def test_sets_of_several_words(measure):
+    """Shuffled thresholds with the empty and the full concept, on more than 64 instances."""
+    rng = np.random.default_rng(0)
+    cls = el.ConceptClass(rng.permutation(rng.permutation(families.thresholds(150).matrix), axis=1))
+    result = el.solve(cls, measure)
+    assert result.value == {"vc": 1, "littlestone": 7, "td": 2, "rtd": 1, "xtd": 2, "nctd": 1}[measure]
+    check_witness(cls, result)
+
+
+@pytest.mark.parametrize("n", range(1, 8))
+def test_nctd_of_the_power_set_is_half_its_rtd(n):
+    result = el.solve(families.power_set(n), "nctd")
+    assert result.value == (n + 1) // 2
+    check_witness(families.power_set(n), result)
+
+
+@given(matrices(max_concepts=7, max_instances=4))
+@settings(max_examples=40)
+def test_sat_alone_finds_nctd(matrix):
+    value, table = brute.nctd(matrix), np.array(matrix)
+    assert marks_within(table, value, Limits()).sum(axis=1).max() <= value
+    assert value == 0 or marks_within(table, value - 1, Limits()) is None
+
+
+HARD = np.random.default_rng(0).integers(0, 2, (1500, 120))
+
+
+@pytest.mark.parametrize("measure", ["vc", "td", "rtd", "xtd", "nctd"])
+def test_a_time_limit_gives_bounds(measure):
+    result = el.solve(HARD, measure, time_limit=0.2)
+    assert 0 <= result.lower < result.upper
+    assert pickle.loads(pickle.dumps(result)).witness == result.witness
+    with pytest.raises(el.NotExact):
+        _ = result.value
+
+
+@pytest.mark.parametrize("measure", DIMENSIONS)
+@pytest.mark.parametrize("steps", [0, 30, 300, 3000, 30_000])
+def test_bounds_hold_wherever_a_kernel_is_stopped(measure, steps, monkeypatch):
+    cls = families.monotone_dnf(4, 2, 2)
+    value = el.solve(cls, measure).value
+
+    def stopped(bounds, kernel, *arguments):
+        found = kernel(*arguments, state := np.array([0, steps, bounds.lower, bounds.upper]))
+        bounds.lower, bounds.upper = state[2:].tolist()
+        bounds.limits.seconds = 0
+        return found
+
+    monkeypatch.setattr("exactlearn_solvers.runtime.stoppable.Narrowing.run", stopped)
+    result = el.solve(cls, measure)
+    assert result.lower <= value <= result.upper
+
+
+def test_no_time_gives_bounds_without_a_table():
+    assert el.solve(families.monomials(9), "vc", time_limit=0).bounds == "0.."
+
+
+def test_ctrl_c_keeps_the_bounds():
+    el.solve(families.monomials(2), "vc")
+    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(el.Interrupted) as stop:
+        el.solve(HARD, "vc", time_limit=30)
+    assert stop.value.result.lower == len(stop.value.result.witness.instances) > 0
+
+
+def test_vc_needs_binary_labels():
+    with pytest.raises(el.InputError, match="binary"):
+        el.solve(families.mastermind(2, 3), "vc")

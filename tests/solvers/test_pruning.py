@@ -1,0 +1,160 @@
+"""Symmetry and covers start only in slow searches. Here they start at once, on classes that a brute force can do."""
+
+import itertools
+import os
+import subprocess
+import sys
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import brute_force
+import exactlearn as el
+from exactlearn import families
+from exactlearn.engines.optimal_play import Oracle
+from exactlearn.measures.problem import Problem
+from exactlearn_solvers.bits.sets import pack
+from exactlearn_solvers.mistakes import self_directed
+from exactlearn_solvers.runtime.limits import Limits
+from exactlearn_solvers.search import driver, schedule
+from exactlearn_solvers.search.batch import depths
+from exactlearn_solvers.search.cover import COVERED, Cover
+from exactlearn_solvers.symmetry.groups import point_orbits
+from generators import matrices
+
+ROUNDS = int(os.environ.get("EXACTLEARN_ROUNDS", "25"))
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    for name, value in {"PATIENCE": 1, "LONGEST_SLICE": 1, "SYMMETRY_COST": 0, "STABILISER_COST": 0}.items():
+        monkeypatch.setattr(schedule, name, value)
+    monkeypatch.setattr(driver, "HEAD_START", 0)
+    monkeypatch.setattr(self_directed, "SLICE", 100)
+    monkeypatch.setattr(self_directed, "SYMMETRY_COST", 0)
+    monkeypatch.setattr(schedule.Coach, "_allowance", lambda self, spent: 500_000)
+
+
+def symmetric_class(seed):
+    """A class on a cycle, closed under some of the cycle's symmetries and perhaps under renaming the labels."""
+    random = np.random.default_rng(seed)
+    count, labels = int(random.integers(4, 9)), int(random.choice([2, 2, 3]))
+    step = int(random.choice([s for s in (1, 2, 3, 4) if count % s == 0 and s < count]))
+    rows = (random.random((3, count)) < random.uniform(0.2, 0.6)) * random.integers(1, labels, (3, count))
+    rows = np.vstack([np.roll(rows, shift, axis=1) for shift in range(0, count, step)])
+    rows = [rows, np.vstack([rows, rows[:, ::-1]]), np.vstack([rows, labels - 1 - rows])][seed % 3]
+    gaps = (np.arange(count)[None, :] - np.arange(count)[:, None]) % count
+    distance = [np.minimum(gaps, count - gaps), random.integers(0, 3, count)[gaps]][seed % 2]
+    return np.unique(rows, axis=0), distance
+
+
+@pytest.mark.parametrize("measure", ["mq", "cs_min", "cs_prox", "cs_dyn", "eq"])
+def test_symmetric_classes(eager, measure):
+    symmetries = 0
+    for seed in range(ROUNDS):
+        matrix, distance = symmetric_class(seed)
+        result = el.solve(matrix, measure, distance)
+        assert result.value == brute_force.value(matrix, measure, distance), seed
+        certificate = result.certificate()
+        assert el.check(certificate), seed
+        symmetries += len(certificate.document["symmetries"])
+    assert symmetries > 0
+
+
+@pytest.mark.parametrize("goal", ["hypothesis", "diameter"])
+def test_symmetric_classes_with_eps(eager, goal):
+    for seed in range(ROUNDS):
+        matrix, distance = symmetric_class(seed)
+        measure, eps = ["mq", "cs_min", "cs_prox"][seed // 3 % 3], Fraction(2 + seed % 2, matrix.shape[1])
+        result = el.solve(matrix, measure, distance, eps, goal)
+        assert result.value == brute_force.value(matrix, measure, distance, eps, goal), seed
+        assert el.check(result.certificate()), seed
+
+
+def test_self_directed_with_symmetry(eager):
+    symmetries = 0
+    for seed in range(ROUNDS):
+        random = np.random.default_rng(seed)
+        rows = random.integers(0, 2 + seed % 2, (3 + seed % 9, 7))
+        matrix = np.unique(np.vstack([np.roll(rows, shift, axis=1) for shift in range(7)]), axis=0)
+        result = el.solve(matrix, "sd")
+        assert result.value == brute_force.value(matrix, "sd"), seed
+        certificate = result.certificate()
+        assert certificate.text().startswith("proved"), seed
+        symmetries += len(certificate.document["symmetries"])
+    assert symmetries > 0
+
+
+def test_sparse_classes_by_covers(eager):
+    rules = set()
+    for seed in range(ROUNDS):
+        cls = families.random(26, 12, seed, 0.2)
+        result = el.solve(cls, "mq")
+        assert result.value == brute_force.value(cls.matrix, "mq"), seed
+        certificate = result.certificate()
+        assert el.check(certificate), seed
+        rules |= {lemma["rule"] for lemma in certificate.document["adversary"]}
+    assert "cover" in rules
+
+
+@given(matrix=matrices(max_concepts=8, max_instances=9, max_labels=2), budget=st.integers(1, 4), keep=st.integers(1, 3))
+def test_branch_and_bound_finds_a_cover_if_there_is_one(matrix, budget, keep):
+    cuts = np.array(matrix, bool)
+    choices = itertools.combinations(cuts, min(budget, len(cuts)))
+    exists = any((~np.any(choice, axis=0)).sum() <= keep for choice in choices)
+    assert (Cover(pack(cuts), cuts.shape[1], budget, keep, True).advance(10**9) == COVERED) == exists
+
+
+@pytest.mark.parametrize(
+    ("name", "measure", "orbits"),
+    [("monomials:4", "cs_prox", 5), ("mastermind:4,4", "mq", 5), ("mastermind:4,6", "mq", 5)],
+)
+def test_the_whole_group_is_found_without_names(name, measure, orbits):
+    rules = Problem.of(*families.parse(name), measure).rules()
+    group = rules.symmetries(pack(np.ones(len(rules.cls), bool)), Limits())
+    assert len(set(point_orbits(group, len(rules.cls), len(rules.queries)))) == orbits
+
+
+@pytest.mark.parametrize("concepts", [63, 64, 65, 128, 129, 200])
+def test_sets_of_several_words(concepts):
+    cls = families.random(concepts, 8, seed=concepts)
+    line = abs(np.arange(8)[:, None] - np.arange(8))
+    for measure in ("mq", "cs_min", "cs_dyn", "sd"):
+        assert el.solve(cls, measure).value == brute_force.value(cls.matrix, measure, line), measure
+
+
+def test_values_of_inner_positions(eager):
+    cls = families.monotone_dnf(3, 3, 3)
+    oracle = Oracle(Problem.of(cls, "mq"))
+    for members in np.random.default_rng(0).integers(1, 2 ** len(cls), 20).tolist():
+        assert oracle.value(members) == brute_force.value(cls.matrix[oracle.items(members)], "mq")
+
+
+@settings(max_examples=15)
+@given(cases=st.lists(matrices(), min_size=1, max_size=6))
+def test_batches_match_single_games(cases):
+    games = [Problem.of(matrix, "eq").rules().game(Limits()) for matrix in cases]
+    lengths = np.concatenate([np.diff(game.starts) for game in games])
+    starts = [np.cumsum([0, *counts]) for counts in (lengths, [game.queries for game in games])]
+    values = depths(np.concatenate([game.replies.ravel() for game in games]), *starts)
+    assert values.tolist() == [brute_force.value(matrix, "eq") for matrix in cases]
+    table = np.array(cases[0])
+    subsets = np.arange(1, 2 ** len(table), 7, dtype=np.uint64)
+    parts = [table[[row for row in range(len(table)) if subset >> row & 1]] for subset in subsets.tolist()]
+    assert self_directed.mistake_bounds(table, subsets).tolist() == list(map(brute_force.self_directed, parts))
+
+
+def test_bit_extraction_without_the_processor_instruction():
+    program = """
+import numba, numpy as np
+from exactlearn_solvers.bits.sets import extract
+run = numba.njit(lambda word, mask: extract(word, mask))
+for word, mask in np.random.default_rng(0).integers(0, 2**64, (200, 2), np.uint64):
+    kept = [int(word) >> place & 1 for place in range(64) if int(mask) >> place & 1]
+    assert run(word, mask) == sum(flag << place for place, flag in enumerate(kept))
+"""
+    done = subprocess.run([sys.executable, "-c", program], env=os.environ | {"NUMBA_CPU_NAME": "generic"})
+    assert done.returncode == 0
