@@ -8,7 +8,7 @@ from time import process_time
 
 import exactlearn as el
 from exactlearn import families
-from exactlearn.measures.problem import GAMES
+from exactlearn.measures import registry
 
 KNOWN = Path(__file__).parents[1] / "tests" / "known_values.csv"
 NAMED = [("monotone_dnf:5,2,3", "cs_prox"), ("decision_lists:4,2", "cs_min"), ("monomials:5", "mq")]
@@ -44,7 +44,12 @@ if __name__ == "__main__":
     parser.add_argument("--all", action="store_true", help="print a row for the quick cells too")
     options = parser.parse_args()
     with options.known.open() as table:
-        known = [(row["class"], game) for row in csv.DictReader(table) for game in GAMES if row.get(game)]
+        known = [
+            (row["class"], game)
+            for row in csv.DictReader(table)
+            for game in registry.names(having="has_certificate")
+            if row.get(game)
+        ]
 
     print("| class | measure | value | solve, ms | certificate, ms | ratio | size, kB | check, ms |")
     print("|---|---|--:|--:|--:|--:|--:|--:|")

@@ -8,8 +8,8 @@ import exactlearn as el
 from exactlearn import lrc
 from exactlearn.claims.quantities import Batch, symmetry_of
 from exactlearn.claims.universe import Universe
-from exactlearn.measures.problem import MEASURES
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
+from registered import MEASURES
 
 LINE = [[abs(x - y) for y in range(4)] for x in range(4)]
 

@@ -7,9 +7,10 @@ from typer.testing import CliRunner
 
 import brute_force
 from exactlearn.cli import app, dialogue
-from exactlearn.engines.optimal_play import Oracle
-from exactlearn.measures.problem import GAMES, Problem
+from exactlearn.measures.problem import Problem
+from exactlearn_solvers.runtime.limits import Limits
 from generators import matrices_with_distance
+from registered import GAMES
 
 
 def play(words, *lines):
@@ -30,7 +31,7 @@ def test_following_the_hints_costs_the_value(problem, measure, role):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(dialogue, "_say", said.append)
         patch.setattr("builtins.input", follow)
-        dialogue.Dialogue(Oracle(Problem.of(matrix, measure, distance))).play(role)
+        dialogue.Dialogue(Problem.of(matrix, measure, distance), Limits()).play(role)
     assert f"at a cost of {brute_force.value(matrix, measure, distance)}." in said[-1]
 
 

@@ -57,7 +57,7 @@ def test_engines_agree_on_the_families(text, measure):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_results_pickle_and_certify_and_need_no_search(engine, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("exactlearn.engines.optimal_play.Oracle.__init__", None)
+        patch.setattr("exactlearn.measures.optimal_play.OptimalPlay.__init__", None)
         result = pickle.loads(pickle.dumps(el.solve(families.monomials(3).symbolic(), "cs_prox", engine=engine)))
         assert (result.engine, result.strategy.play("v1 & ~v2").answer) == (engine, "v1 & ~v2")
     assert el.check(result.certificate())

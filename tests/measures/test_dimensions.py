@@ -13,10 +13,10 @@ from hypothesis import given, settings
 import brute_force_dimensions as brute
 import exactlearn as el
 from exactlearn import families
-from exactlearn.measures.problem import DIMENSIONS
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.sat.no_clash import marks_within
 from generators import matrices
+from registered import DIMENSIONS
 
 KNOWN = list(csv.DictReader((Path(__file__).parent / "dimensions.csv").read_text().splitlines()))
 

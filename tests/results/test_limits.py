@@ -10,12 +10,13 @@ import pytest
 
 import exactlearn as el
 from exactlearn import families
-from exactlearn.engines.optimal_play import Oracle
-from exactlearn.measures.problem import GAMES, Problem
+from exactlearn.measures.optimal_play import OptimalPlay
+from exactlearn.measures.problem import Problem
 from exactlearn_solvers.mistakes.predictions import Board
 from exactlearn_solvers.runtime import limits
 from exactlearn_solvers.search.layout import Space
 from exactlearn_solvers.search.space import footprint
+from registered import GAMES
 
 HARD = families.random(300, 40, 0, 0.2)  # Under eq, and far beyond a few seconds.
 
@@ -47,9 +48,9 @@ def test_ctrl_c_raises_with_the_bounds_so_far():
 
 
 def test_a_full_table_slows_the_search_and_does_not_end_it():
-    oracle = Oracle(Problem.of(families.random(60, 24, 0, 0.25), "eq"), limits.Limits(memory=2**21))
-    assert oracle.value(oracle.rules.everyone) == 11
-    assert footprint(oracle.search.stacks[0].space) <= 2**21
+    play = OptimalPlay(Problem.of(families.random(60, 24, 0, 0.25), "eq").rules(), limits.Limits(memory=2**21))
+    assert play.value(play.rules.everyone) == 11
+    assert footprint(play.search.stacks[0].space) <= 2**21
 
 
 def test_a_stack_that_does_not_fit_gives_bounds():

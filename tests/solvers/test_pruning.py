@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import brute_force
 import exactlearn as el
 from exactlearn import families
-from exactlearn.engines.optimal_play import Oracle
+from exactlearn.measures.optimal_play import OptimalPlay
 from exactlearn.measures.problem import Problem
 from exactlearn_solvers.bits.sets import pack
 from exactlearn_solvers.mistakes import self_directed
@@ -128,9 +128,9 @@ def test_sets_of_several_words(concepts):
 
 def test_values_of_inner_positions(eager):
     cls = families.monotone_dnf(3, 3, 3)
-    oracle = Oracle(Problem.of(cls, "mq"))
+    play = OptimalPlay(Problem.of(cls, "mq").rules(), Limits())
     for members in np.random.default_rng(0).integers(1, 2 ** len(cls), 20).tolist():
-        assert oracle.value(members) == brute_force.value(cls.matrix[oracle.items(members)], "mq")
+        assert play.value(members) == brute_force.value(cls.matrix[play.items(members)], "mq")
 
 
 @settings(max_examples=15)

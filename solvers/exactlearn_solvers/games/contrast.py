@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 
 from exactlearn_solvers.bits.intrinsics import ZERO, bit, popcount
 from exactlearn_solvers.bits.sets import Ints, Words
+from exactlearn_solvers.games.game import NEAREST, NO_CONTRAST
 from exactlearn_solvers.runtime.jit import inner, kernel
-
-NEAREST = -1  # In place of a radius: only an item's closest differing columns.
-NO_CONTRAST = -1
 
 
 @kernel

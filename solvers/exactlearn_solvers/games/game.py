@@ -11,6 +11,8 @@ from exactlearn_solvers.bits.sets import Ints, Words
 from exactlearn_solvers.runtime.limits import Limits
 
 Permutations = NDArray[np.int32]  # One permutation per row.
+NEAREST = -1  # In place of a radius: only an item's closest differing columns.
+NO_CONTRAST = -1
 
 
 @dataclass(frozen=True, eq=False)

@@ -135,6 +135,10 @@ class MistakeSearch:
         column, symbol = self.board.rooms[0, 3 * self.board.state[ROWS] :][:2].tolist()
         return column * symbols + symbol
 
+    def orbits(self, items: Ints) -> list[int]:
+        """As in `Search`, though here each prediction stands for itself."""
+        return list(range(self._table.shape[1] * int(self.board.state[SYMBOLS])))
+
     def narrow(self, items: Ints, lower: int, upper: int, report: Callable[[int, int], str]) -> int:
         """Close the bounds from both ends in turn. A step that takes too long is put off, and the table saves most
         of its work."""

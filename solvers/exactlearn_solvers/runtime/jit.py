@@ -109,7 +109,7 @@ def _fingerprint(name: str) -> str:
     digest = hashlib.sha256(Path(str(module.__file__)).read_bytes())
     if name == __name__:
         return digest.hexdigest()
-    reached = {"exactlearn_solvers.bits.sets", __name__}
+    reached = {"exactlearn_solvers.bits.intrinsics", __name__}
     for label, value in vars(module).items():
         if isinstance(value, ModuleType):
             reached.add(value.__name__)

@@ -49,42 +49,28 @@ def call(kernel: Callable[..., Any], *arguments: Any) -> Any:
         raise unmasked(error) from None
 
 
-class Narrowing:
-    """The bounds on one quantity, which the kernels that it runs improve."""
+def new_tally(lower: int, upper: int, steps: int = STEPS_WITHOUT_THREAD) -> Ints:
+    return np.array([0, steps, lower, upper], np.int64)
 
-    def __init__(self, name: str, limits: Limits) -> None:
-        self.name, self.limits = name, limits
-        self.lower, self.upper = 0, UNLIMITED
-        self._stop: BaseException | None = None
 
-    def check(self) -> None:
-        """Raise whatever cut the last kernel short, or `LimitReached` if the time is up."""
-        if self._stop is not None:
-            raise self._stop
-        self.limits.check(f"{self.name} is in {self.lower}..{self.upper}")
-
-    def run(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
-        """Return `kernel(*arguments, progress)`. If it was stopped, that is what it had found, and `check` raises."""
-        self.check()
-        start = [0, STEPS_WITHOUT_THREAD, self.lower, self.upper]
-        progress = np.array(start, np.int64)
-        found = call(kernel, *arguments, progress)
-        if progress[STEPS] > progress[ALLOWANCE]:
-            progress[:], progress[ALLOWANCE] = start, UNLIMITED
-            found = self._run_long(kernel, arguments, progress)
-        self.lower, self.upper = int(progress[LOWER]), int(progress[UPPER])
-        return found
-
-    def _run_long(self, kernel: Callable[..., Any], arguments: tuple[Any, ...], progress: Ints) -> Any:
-        running = None
-        try:
-            running = Background(kernel, *arguments, progress)
-            while not running.wait():
-                self.limits.check(f"{self.name} is in {progress[LOWER]}..{progress[UPPER]}")
-        except (LimitReached, KeyboardInterrupt) as stop:
-            if running is None:
-                raise
-            self._stop = stop
-        finally:
-            progress[ALLOWANCE] = -1
-        return running.result()
+def run(
+    kernel: Callable[..., Any], arguments: tuple[Any, ...], tally: Ints, limits: Limits, name: str
+) -> tuple[Any, BaseException | None]:
+    """Return `kernel(*arguments, tally)`, which is what it had found if it was stopped, and what stopped it."""
+    start = tally.copy()
+    found = call(kernel, *arguments, tally)
+    if tally[STEPS] <= tally[ALLOWANCE]:
+        return found, None
+    tally[:], tally[ALLOWANCE] = start, UNLIMITED
+    running, stop = None, None
+    try:
+        running = Background(kernel, *arguments, tally)
+        while not running.wait():
+            limits.check(f"{name} is in {tally[LOWER]}..{tally[UPPER]}")
+    except (LimitReached, KeyboardInterrupt) as error:
+        if running is None:
+            raise
+        stop = error
+    finally:
+        tally[ALLOWANCE] = -1
+    return running.result(), stop

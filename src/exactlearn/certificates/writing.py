@@ -5,18 +5,15 @@ from typing import Any
 import numpy as np
 
 from exactlearn.certificates.certificate import Certificate
-from exactlearn.certificates.checker import FORMAT, MAX_CELLS, MEASURES
-from exactlearn.classes.concept_class import show
-from exactlearn.core import arguments
-from exactlearn.core.errors import InputError, TooLarge
-from exactlearn.engines.optimal_play import Oracle
-from exactlearn.engines.search import reopened
-from exactlearn.measures.contrasts import Proximity
+from exactlearn.certificates.checker import FORMAT, MAX_CELLS
+from exactlearn.core.bounds import Bounds
+from exactlearn.core.errors import TooLarge
+from exactlearn.core.names import show
+from exactlearn.measures.optimal_play import OptimalPlay
 from exactlearn.measures.problem import Problem
-from exactlearn.results.result import Result
+from exactlearn.measures.rules import Rules
 from exactlearn_solvers.games import lemmas
 from exactlearn_solvers.games.lemmas import Lemma
-from exactlearn_solvers.mistakes.self_directed import halving
 from exactlearn_solvers.symmetry.groups import point_orbits
 
 RULES = {
@@ -30,38 +27,28 @@ RULES = {
 }
 
 
-def certify(result: Result, time_limit: float | None, memory_limit: int | None) -> Certificate:
-    """Prove a result's bounds again with the search's log on. Raises `LimitReached` at a limit."""
-    problem = result.problem
-    if problem.model is not None or problem.measure not in MEASURES:
-        raise InputError(f"the checker knows the rules of {', '.join(MEASURES)}, but not those of {problem.measure}")
-    memory = memory_limit or getattr(getattr(result.strategy, "policy", None), "memory", None)
-    with arguments.limits(time_limit, memory) as limits:
-        try:
-            oracle = reopened(result, limits)
-        except TooLarge as refusal:
-            hint = "" if result.evidence is None else "; the result's evidence is there for outside solvers"
-            raise TooLarge(f"a certificate needs the whole table, and {refusal}{hint}") from None
-        count, instances = problem.cls.shape
-        if count * instances > MAX_CELLS:
-            raise TooLarge(f"{problem.cls.name} has {count * instances:,} cells, and the checker reads {MAX_CELLS:,}")
-        writer, everyone = _Writer(oracle), np.arange(count)
-        plain = min(instances, halving(count) if oracle.is_self_directed else count - 1)
-        upper = plain if result.upper is None else result.upper
-        strategy = oracle.search.prove(everyone, upper, lemmas.UPPER) if 0 < upper < plain else []
-        adversary = oracle.search.prove(everyone, result.lower, lemmas.LOWER) if result.lower > 1 else []
-        document = {
-            "format": FORMAT,
-            "measure": problem.measure,
-            "value": upper if result.lower == upper else None,
-            "lower": result.lower,
-            "upper": upper,
-            **question(problem),
-            "strategy": list(map(writer.lemma, strategy)),
-            "adversary": list(map(writer.lemma, adversary)),
-            "symmetries": writer.symmetries,
-        }
-        return Certificate(document)
+def certify(problem: Problem, bounds: Bounds, play: OptimalPlay) -> Certificate:
+    """Prove a game's bounds again with the search's log on. Raises `LimitReached` at a limit."""
+    count, instances = problem.cls.shape
+    if count * instances > MAX_CELLS:
+        raise TooLarge(f"{problem.cls.name} has {count * instances:,} cells, and the checker reads {MAX_CELLS:,}")
+    writer, everyone = _Writer(problem, play.rules), np.arange(count)
+    plain = play.rules.plain_cost
+    lower, upper = bounds.lower, plain if bounds.upper is None else bounds.upper
+    strategy = play.search.prove(everyone, upper, lemmas.UPPER) if 0 < upper < plain else []
+    adversary = play.search.prove(everyone, lower, lemmas.LOWER) if lower > 1 else []
+    document = {
+        "format": FORMAT,
+        "measure": str(problem.measure),
+        "value": upper if lower == upper else None,
+        "lower": lower,
+        "upper": upper,
+        **question(problem),
+        "strategy": list(map(writer.lemma, strategy)),
+        "adversary": list(map(writer.lemma, adversary)),
+        "symmetries": writer.symmetries,
+    }
+    return Certificate(document)
 
 
 def question(problem: Problem) -> dict[str, Any]:
@@ -72,9 +59,9 @@ def question(problem: Problem) -> dict[str, Any]:
     if cls.labels.dtype.kind not in "iu":
         names["labels"] = list(map(show, cls.labels.tolist()))
     if problem.distance is not None:
-        distance = problem.distance
+        distance = problem.distances
         fields["distance"] = (distance.values if distance.whole else distance.ranks).tolist()
-        names["distance"] = problem.distance.name
+        names["distance"] = distance.name
     if problem.eps:
         fields |= {"eps": str(problem.eps), "goal": problem.goal}
     return fields
@@ -86,20 +73,18 @@ def _written_labels(problem: Problem) -> np.ndarray:
 
 
 class _Writer:
-    def __init__(self, oracle: Oracle) -> None:
-        self.oracle, self.labels = oracle, _written_labels(oracle.problem).tolist()
+    def __init__(self, problem: Problem, rules: Rules) -> None:
+        self.rules, self.labels = rules, _written_labels(problem).tolist()
         self.symmetries: list[dict[str, list[int]]] = []
         self._places: dict[bytes, int] = {}
 
     def lemma(self, lemma: Lemma) -> dict[str, Any]:
-        rule, details, rules = lemma.rule, lemma.details, self.oracle.rules
+        rule, details = lemma.rule, lemma.details
         written = {"rule": RULES[rule], "set": lemma.items, "bound": lemma.bound}
         if lemma.children:
             written["children"] = lemma.children
-        if rule == lemmas.ASK and isinstance(rules, Proximity):
-            written["query"], written["radius"] = rules.columns.item(details[0]), rules.radii.item(details[0])
-        elif rule == lemmas.ASK:
-            written["query"] = details[0]
+        if rule == lemmas.ASK:
+            written |= self.rules.written(details[0])
         elif rule == lemmas.PREDICT:
             written["steps"] = [[x, self.labels[code]] for x, code in zip(details[::2], details[1::2])]
         elif rule == lemmas.COVER:
@@ -112,7 +97,7 @@ class _Writer:
 
     def _generators(self, group: np.ndarray, for_queries: bool) -> list[int]:
         """List a group's generators. Where only the orbits of the queries matter, a few of them are enough."""
-        count, instances = self.oracle.rules.cls.shape
+        count, instances = self.rules.cls.shape
         queries = group.shape[1] - count - instances
         if for_queries:
             orbits, enough = point_orbits(group, count, queries), 1

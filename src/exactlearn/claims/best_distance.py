@@ -28,7 +28,7 @@ MAX_CONCEPTS = 256
 BYTES_PER_CLAUSE = 150
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BestDistance(Result):
     """Bounds on the least `cs_min`. Under the matrix `distance`, `strategy` achieves the upper one."""
 
@@ -58,7 +58,7 @@ def best_distance(
     """
     with arguments.limits(time_limit, memory_limit, progress) as limits:
         problem = Problem.of(cls, "cs_min", "discrete")
-        cls, best = problem.cls, BestDistance(problem, 0, None, "sat", metric=metric)
+        cls, best = problem.cls, BestDistance(problem=problem, engine="sat", metric=metric)
 
         def adopt(distance: Any) -> None:
             nonlocal best
@@ -88,7 +88,7 @@ def best_distance(
                 formula = _Synthesis(cls, metric, solver, limits)
                 while not best.exact:
                     limits.check(str(best))
-                    if (distance := formula.distance(best.lower)) is None:
+                    if (distance := formula.distance(int(best.lower))) is None:
                         best = replace(best, lower=best.lower + 1)
                         continue
                     adopt(distance)

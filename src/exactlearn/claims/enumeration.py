@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn.claims.quantities import COSTS, QUANTITIES, Batch, symmetry_of
+from exactlearn.claims.quantities import COSTS, QUANTITIES, needs_distance, quantity, symmetry_of
 from exactlearn.claims.universe import SYMMETRIES, Universe, class_of, distance_on, tables_of, texts_of
 from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.classes.distances import Distance
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, Interrupted, one_of
 from exactlearn.jobs.workers import Workers
-from exactlearn.measures.problem import WITH_DISTANCE
-from exactlearn_solvers.bits.sets import Ints, Words
+from exactlearn.measures.batch import Batch
+from exactlearn_solvers.bits.sets import Words
 from exactlearn_solvers.runtime.limits import Limits
 
 MAX_CLASSES = 5_000_000
@@ -54,9 +55,8 @@ def census(
         universe = _universe(instances, names, distance, max_concepts, symmetry)
         slow = any(name in COSTS for name in names)
         universe.refuse_beyond(MAX_CLASSES_WITH_COSTS if slow else MAX_CLASSES)
-        ranks = None if universe.distance is None else universe.distance.ranks
         chunks = universe.chunks(CHUNK_WITH_COSTS if slow else CHUNK, limits)
-        tasks = ((masks, instances, names, ranks, limits.remaining) for masks in chunks)
+        tasks = ((masks, instances, names, universe.distance, limits.remaining) for masks in chunks)
         parts, done = [], 0
         try:
             with Workers(jobs, scheduler, executor) as workers:
@@ -88,7 +88,7 @@ def _universe(instances: Any, names: list[str], distance: Any, max_concepts: Any
         raise InputError(f"the symmetry {symmetry!r} changes these measures; the largest they keep is {respected!r}")
     most = None if max_concepts is None else arguments.whole("max_concepts", max_concepts)
     universe = Universe(instances, symmetry, None, most)
-    if contrastive := [name for name in names if name in WITH_DISTANCE]:
+    if contrastive := [name for name in names if needs_distance(name)]:
         if distance is None:
             raise InputError(f"{contrastive[0]} needs a distance: a name such as discrete or l1, or a matrix")
         universe.distance = distance_on(distance, instances)
@@ -98,10 +98,12 @@ def _universe(instances: Any, names: list[str], distance: Any, max_concepts: Any
     return universe
 
 
-def _measure(task: tuple[Words, int, list[str], Ints | None, float]) -> dict[str, Any]:
-    masks, instances, names, ranks, seconds = task
+def _measure(task: tuple[Words, int, list[str], Distance | None, float]) -> dict[str, Any]:
+    masks, instances, names, distance, seconds = task
     batch = Batch(tables_of(masks, instances), Limits(seconds))
-    return {"class": np.array(texts_of(batch.tables), object)} | {name: batch.values(name, ranks) for name in names}
+    return {"class": np.array(texts_of(batch.tables), object)} | {
+        name: quantity(name, batch, distance) for name in names
+    }
 
 
 def _frame(parts: list[dict[str, Any]], names: list[str], universe: Universe) -> Any:

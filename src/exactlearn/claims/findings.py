@@ -10,7 +10,7 @@ import numpy as np
 
 from exactlearn.classes.concept_class import ConceptClass, show
 from exactlearn.core.verdict import Verdict
-from exactlearn.measures.problem import GAMES
+from exactlearn.measures import registry
 from exactlearn.results.result import Result
 
 UNNAMED = "counterexample"
@@ -29,11 +29,15 @@ class Finding(Verdict):
 
     def certificates(self) -> list[Any]:
         """A certificate for each game value in the counterexample."""
-        return [result.certificate() for result in self.results if result.measure in GAMES and not result.evidence]
+        return [
+            result.certificate()
+            for result in self.results
+            if result.problem.measure.has_certificate and not result.evidence
+        ]
 
     def save_certificates(self, folder: Any) -> list[Path]:
         """Write the certificates into `folder` in place of those of an earlier verdict, and return their paths."""
-        from exactlearn.certificates.outdated import discard
+        from exactlearn.results.outdated import discard
 
         paths: list[Path] = []
         try:
@@ -54,7 +58,8 @@ class Finding(Verdict):
             return "there is no counterexample"
         if any(result.evidence for result in self.results):
             return "the counterexample is too large for a table"
-        return f"only {', '.join(GAMES)} have certificates, and the counterexample rests on none of them"
+        certified = ", ".join(registry.names(having="has_certificate"))
+        return f"only {certified} have certificates, and the counterexample rests on none of them"
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that `--json` prints."""

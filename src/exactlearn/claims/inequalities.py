@@ -6,9 +6,11 @@ from itertools import islice
 import numpy as np
 
 from exactlearn.claims.orderings import every_distance
-from exactlearn.claims.quantities import Batch
+from exactlearn.claims.quantities import quantity
 from exactlearn.claims.statements import Case, Values, claim, statement
 from exactlearn.claims.universe import Universe, class_of, tables_of
+from exactlearn.classes.distances import Distance
+from exactlearn.measures.batch import Batch
 
 claim("inequality-sd-cs-min", "⌈sd/2⌉ ≤ cs_min", "ceil(sd/2) <= cs_min")
 claim("inequality-cs-min-cs-prox", "cs_min ≤ cs_prox", "cs_min <= cs_prox", max_concepts=6)
@@ -30,8 +32,8 @@ def _(value: Values) -> Iterator[Case]:
         distances = list(islice(every_distance(n, metric=False), 0, None, 1 if n < 4 else 500))
         for masks in Universe(n, "permutations").chunks(4096, value.limits):
             batch = Batch(tables_of(masks, n), value.limits)
-            excess = np.array([batch.values("cs_min", ranks) for ranks in distances])
-            excess -= batch.values("cs_min", 1 - np.eye(n, dtype=np.int64))
+            excess = np.array([quantity("cs_min", batch, Distance("matrix", ranks)) for ranks in distances])
+            excess -= quantity("cs_min", batch, Distance("discrete", 1 - np.eye(n, dtype=np.int64)))
             for table, own in zip(batch.tables, excess.T):
                 cls = class_of(table, distances[own.argmax()])
                 yield Case(cls, own.max() <= 0 or value(cls, "cs_min") <= value(cls, "cs_min", distance="discrete"))

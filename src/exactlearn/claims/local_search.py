@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from exactlearn.claims.quantities import COSTS, Batch
+from exactlearn.claims.quantities import COSTS
 from exactlearn.claims.questions import Counterexample, Question
 from exactlearn.claims.universe import Tables, cube
+from exactlearn.measures.batch import Batch
 from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.runtime.limits import Limits
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.claims.quantities import Batch
+from exactlearn.measures.batch import Batch
 from exactlearn_solvers.bits.sets import Ints, Words, pack
 
 NODES_PER_STEP = 2048
@@ -90,7 +90,9 @@ def first_failure(
         open_rows = np.array([x * ways + k for x in range(depth, n) for k in offered], np.int64)
         picks = np.hstack([nodes["rows"][due, :depth] + ways * np.arange(depth), np.tile(open_rows, (due.sum(), 1))])
         if due.any():
-            nodes[side][due, m] = batch.contrastive(measures[m], nodes["class"][due], picks[0] // ways, picks, menu)
+            nodes[side][due, m] = batch.contrastive(
+                measures[m] == "cs_prox", nodes["class"][due], picks[0] // ways, picks, menu
+            )
         if depth == n:
             lower[:] = upper
         return nodes[doubts(nodes) != 0]

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from exactlearn.claims import orderings
 from exactlearn.claims.language import Formula, parse
-from exactlearn.claims.quantities import COSTS, QUANTITIES, Batch, symmetry_of
+from exactlearn.claims.quantities import COSTS, QUANTITIES, needs_distance, quantity, symmetry_of
 from exactlearn.claims.universe import SYMMETRIES, Tables, class_of, distance_on
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.classes.distances import Distance
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.verdict import Verdict
-from exactlearn.measures.problem import WITH_DISTANCE
+from exactlearn.measures.batch import Batch
 from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.runtime.limits import Limits
 
@@ -131,14 +131,14 @@ class Question:
         if self.opaque:
             pairs = zip(batch.tables, [None] * batch.count if distances is None else distances)
             return np.array([0 if self.passes(*pair, batch.limits) else -math.inf for pair in pairs], float)
-        ranks = None if distances is None else Distance("", distances.reshape(-1, batch.instances)).ranks
+        stacked = None if distances is None else Distance("matrix", distances.reshape(-1, batch.instances))
 
         @cache
         def margin(*values: Any) -> float:
             named = dict(zip(self.claim.names, values))
             return -math.inf if self._fails(named) else self.claim.margin(named)
 
-        columns = [batch.values(name, ranks).tolist() for name in self.claim.names]
+        columns = [quantity(name, batch, stacked).tolist() for name in self.claim.names]
         return np.array(list(map(margin, *columns)) if columns else [margin()] * batch.count, float)
 
     def passes(self, table: Tables, distance: Any, limits: Limits) -> bool:
@@ -163,9 +163,9 @@ class Question:
         if self.opaque:
             pairs = product(batch.tables, orderings.every_distance(batch.instances, self.metric))
             return next((pair for pair in pairs if not self.passes(*pair, batch.limits)), None)
-        measures = [name for name in self.claim.names if name in WITH_DISTANCE]
-        others = [name for name in self.claim.names if name not in WITH_DISTANCE]
-        profiles = list(zip(*(batch.values(name).tolist() for name in others))) or [()] * batch.count
+        measures = [name for name in self.claim.names if needs_distance(name)]
+        others = [name for name in self.claim.names if not needs_distance(name)]
+        profiles = list(zip(*(quantity(name, batch).tolist() for name in others))) or [()] * batch.count
         points = list(product(range(batch.instances + 1), repeat=len(measures)))
         grids = {own: [self._fails(dict(zip(others + measures, own + p))) for p in points] for own in set(profiles)}
         breaks = np.array([grids[own] for own in profiles]).reshape(-1, *[batch.instances + 1] * len(measures))
@@ -184,7 +184,7 @@ def _has(test: Any, batch: Batch) -> Any:
         return [_truth(test(class_of(table))) for table in batch.tables]
     if test == "maximum":
         sauer = np.cumsum([math.comb(batch.instances, size) for size in range(batch.instances + 1)])
-        return sauer[batch.values("vc")] == batch.concepts
+        return sauer[quantity("vc", batch)] == batch.concepts
     # Number the concepts of all classes apart, so that one look-up serves them all.
     concepts = batch.rows[:, :, 0, 0].astype(np.int64) + (np.arange(batch.count)[:, None] << batch.instances)
     return np.isin(concepts[:, :, None] & concepts[:, None], concepts).all(axis=(1, 2))

@@ -11,13 +11,13 @@ from exactlearn.claims import universe
 from exactlearn.claims.findings import Finding, described
 from exactlearn.claims.local_search import Climber
 from exactlearn.claims.orderings import orderings
-from exactlearn.claims.quantities import COSTS, SIZES, Batch, TooManyGames, cost, solved
+from exactlearn.claims.quantities import COSTS, SIZES, cost, is_measure, needs_distance, solved
 from exactlearn.claims.questions import Counterexample, Question, ReadsDistance, claim_of, properties_of
 from exactlearn.claims.universe import Universe, class_of, size_fixed_by, tables_of
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, Interrupted, TooLarge
 from exactlearn.jobs.workers import Workers
-from exactlearn.measures.problem import MEASURES, WITH_DISTANCE
+from exactlearn.measures.batch import Batch, TooManyGames
 from exactlearn_solvers.bits.sets import Words
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
@@ -63,7 +63,7 @@ def refute(
     parsed = claim_of(claim, premise)
     if metric and distance is not None:
         raise InputError("give a distance or ask for every metric, not both")
-    question = Question(parsed, properties_of(where), distance, metric, any(n in WITH_DISTANCE for n in parsed.names))
+    question = Question(parsed, properties_of(where), distance, metric, any(needs_distance(n) for n in parsed.names))
     sizes = _sizes(arguments.whole("max_instances", max_instances), distance)
     most = None if max_concepts is None else arguments.whole("max_concepts", max_concepts)
     plan = sizes, most, exhaustive, arguments.whole("tries", tries, 0), arguments.whole("seed", seed, 0)
@@ -179,7 +179,7 @@ class _Hunt:
         assert self.found is not None
         (table, distance), claim, limits = self.found, self.question.claim, Limits()
         cls = class_of(table, None if distance is None else np.array(distance))
-        results = tuple(solved(cls, name, limits) for name in claim.names if name in MEASURES)
+        results = tuple(solved(cls, name, limits) for name in claim.names if is_measure(name))
         costs = {name: cost(cls, name, limits) for name in claim.names if name in COSTS}
         values = {result.measure: result.value for result in results} | costs | dict(zip(SIZES, cls.shape))
         try:

@@ -9,17 +9,19 @@ from exactlearn.classes.concept_class import show
 from exactlearn.core.arguments import fraction
 from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Query, Reply
-from exactlearn.engines.optimal_play import Oracle
+from exactlearn.measures.optimal_play import OptimalPlay
+from exactlearn.measures.problem import Problem
 from exactlearn.reports.formats import printable
 from exactlearn_solvers.bits.sets import elements
+from exactlearn_solvers.runtime.limits import Limits
 
 LISTED = 12
-FORMS = {"cs_prox": "an instance and a radius", "sd": "an instance and your prediction", "eq": "a concept"}
 
 
 class Dialogue:
-    def __init__(self, oracle: Oracle) -> None:
-        self.oracle, self.rules, self.problem = oracle, oracle.rules, oracle.problem
+    def __init__(self, problem: Problem, limits: Limits) -> None:
+        self.problem, self.rules = problem, problem.rules(limits)
+        self.oracle = OptimalPlay(self.rules, limits)
         self.remaining, self.spent = self.rules.everyone, 0
 
     def play(self, role: str) -> None:
@@ -28,7 +30,7 @@ class Dialogue:
         limits.progress = False  # From here on, its clock would count the person's thinking too.
         _say(f"{self.problem} = {best}, with {self.remaining.bit_count():,} concepts.")
         if role == "learner":
-            form, example = FORMS.get(self.problem.measure, "an instance"), _typed(self.rules.queries[-1])
+            form, example = self.problem.game.typed_as, _typed(self.rules.queries[-1])
             _say(f"Type {form}, such as {example}; or hint, list or quit.")
         else:
             _say("Think of a concept and reply for it; or type hint, list or quit.")
@@ -63,7 +65,7 @@ class Dialogue:
             return found
         instance, _, radius = text.rpartition(" ")
         if (
-            self.problem.measure == "cs_prox"
+            self.problem.game.reply_form == "within"
             and (found := _match(instance, (show(q.instance) for q in queries))) is not None
         ):
             reach = fraction("the radius", radius)  # It reaches as far as the largest distance within it.

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from exactlearn.core.bounds import Bounds
 from exactlearn.core.errors import InputError, NotExact, TooLarge
 from exactlearn.measures.problem import Problem
 from exactlearn.results.result import Result
@@ -27,7 +28,9 @@ class Outcome:
 
     @staticmethod
     def of(result: Result) -> "Outcome":
-        return Outcome(result.lower, result.upper, result.engine, result.seconds)
+        return Outcome(
+            int(result.lower), None if result.upper is None else int(result.upper), result.engine, result.seconds
+        )
 
     @property
     def exact(self) -> bool:
@@ -48,7 +51,9 @@ class Cell:
     @property
     def result(self) -> Result:
         outcome = self.outcome
-        return Result(self.problem, outcome.lower, outcome.upper, outcome.engine, seconds=outcome.seconds)
+        return Result(
+            outcome.lower, outcome.upper, problem=self.problem, engine=outcome.engine, seconds=outcome.seconds
+        )
 
     @property
     def entry(self) -> int | str:
@@ -74,7 +79,7 @@ class Solver:
     def _run(self, cell: Cell) -> Result:
         limits = Limits(self.time_limit, self.memory_limit, on_check=self.report)
         # A copy, so that the table does not hold on to every cell's tabulated distance.
-        return run(replace(cell.problem), self.engine, limits, (cell.outcome.lower, cell.outcome.upper))
+        return run(replace(cell.problem), self.engine, limits, Bounds(cell.outcome.lower, cell.outcome.upper))
 
     def solve(self, cell: Cell) -> Outcome:
         try:

@@ -7,6 +7,7 @@ import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -15,7 +16,6 @@ from numpy.typing import NDArray
 
 from exactlearn import __version__
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.classes.distances import measured
 from exactlearn.core.errors import InputError
 from exactlearn.measures.problem import Problem
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
@@ -112,7 +112,7 @@ class Store:
 
     def key(self, problem: Problem, limits: Limits) -> Key | None:
         """None if the problem has no content to go by: a user's model, or a formula too large to tabulate."""
-        if problem.model is not None:
+        if not problem.measure.is_stored:
             return None
         cls = problem.cls
         if cls not in self._classes:
@@ -120,11 +120,11 @@ class Store:
             self._classes[cls] = None if content is None else self._identify(content)
         if (identity := self._classes[cls]) is None:
             return None
-        distance = b"" if problem.distance is None else _distance_content(problem, limits)
+        distance = _distance_content(problem, limits)
         if distance is None:
             return None
         goal = problem.goal if problem.eps else ""  # Without ε the goals are the same.
-        return identity, self._identify(distance), problem.measure, str(problem.eps), goal
+        return identity, self._identify(distance), str(problem.measure), str(problem.eps), goal
 
     def _identify(self, content: bytes) -> int:
         """Number a content. The hash only finds candidates, and the bytes decide."""
@@ -180,14 +180,15 @@ def _is_named_family(cls: ConceptClass) -> bool:
 
 
 def _distance_content(problem: Problem, limits: Limits) -> bytes | None:
-    """The ranks within each row, since the games depend on nothing else."""
+    """What the measure reads besides the rows."""
+    subject = replace(problem)  # A copy, so that a table does not hold on to every cell's tabulated distance.
     try:
-        problem.cls.tabulate(limits)
-        ranks = measured(problem.cls, problem.distance, limits).ranks
+        if subject.distance is not None:
+            subject.tabulate(limits)
+        return problem.measure.store_key(subject)
     except (InputError, LimitReached):
         named = isinstance(problem.distance, str) and _is_named_family(problem.cls)
         return f"{problem.distance} on {problem.cls.family}".encode() if named else None
-    return b"ranks\n" + _little_endian(ranks.astype(np.uint16)).tobytes()
 
 
 def _little_endian(array: NDArray[Any]) -> NDArray[Any]:

@@ -18,7 +18,7 @@ from exactlearn.learners.counterexamples.expectation import written
 from exactlearn.learners.counterexamples.kernel import KINDS
 from exactlearn.learners.counterexamples.setting import Setting
 from exactlearn.learners.estimates import Estimate
-from exactlearn.measures.problem import WITH_DISTANCE, Problem
+from exactlearn.measures.problem import Problem, measure_of
 from exactlearn.results.solving import solve
 from exactlearn_solvers.runtime.limits import LimitReached
 
@@ -130,7 +130,7 @@ def compare(
             problem = Problem.of(cls, "cs_min", distance)
             with suppress(TooLarge, LimitReached):  # The entries that need the distance will say so.
                 problem.tabulate(limits)
-            title, distance = f"{title}, {problem.distance_name} distance", problem.distance
+            title, distance = f"{title}, {problem.distance_name} distance", problem.distances
         entries: dict[tuple[str, str], Entry] = {}
         jobs = list(_jobs(cls, distance, {"weights": weights, "prior": prior}, runs, seed))
         try:
@@ -153,7 +153,7 @@ def _jobs(cls: Any, distance: Any, given: dict[str, Any], runs: int, seed: int) 
     for name in KINDS:
         yield "lrc", name, partial(_simulated, cls, name, runs, seed, **given)
     for model in ("sd", "mq", *CONTRASTIVE):
-        if distance is not None or model not in WITH_DISTANCE:
+        if distance is not None or not measure_of(model).needs_distance:
             yield model, "optimum", partial(solve, cls, model, distance)
             for name in ("poster", "greedy") if model in poster_models(cls) else ("greedy",):
                 if distance is not None or model != "sd":

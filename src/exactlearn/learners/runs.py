@@ -34,13 +34,11 @@ class Transcript(Run):
         return "\n".join([*lines, f"answer {show(self.answer)}, at a cost of {self.cost}"])
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class WorstCase(Bounds):
     """Proved bounds on a learner's cost over all targets and replies, and a `run` that reaches an exact one."""
 
     learner: str
-    lower: int
-    upper: int | None
     run: Transcript | None = None
 
     def __str__(self) -> str:
@@ -105,10 +103,10 @@ class CostliestPath(Generic[Position]):
         """Search within the limits. `replay` turns the moves into a run."""
         try:
             value = self.value(start)
-            return WorstCase(learner, value, value, replay(self.path(start)))
+            return WorstCase(value, value, learner=learner, run=replay(self.path(start)))
         except (LimitReached, KeyboardInterrupt) as stop:
             ceiling = self.ceiling(start)
-            bounds = WorstCase(learner, self.reached, None if ceiling == math.inf else int(ceiling))
+            bounds = WorstCase(self.reached, None if ceiling == math.inf else int(ceiling), learner=learner)
             if isinstance(stop, KeyboardInterrupt):
                 raise Interrupted(bounds) from None
             return bounds

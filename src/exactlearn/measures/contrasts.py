@@ -1,38 +1,33 @@
 """Contrastive examples: c(x), and an instance y near x with c(y) ≠ c(x), or ω."""
 
-from functools import cached_property
-
 import numpy as np
 
-from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.classes.distances import Distance
-from exactlearn.core.moves import Query, Reply
+from exactlearn.core.moves import Reply
 from exactlearn.measures.rules import MatrixRules
+from exactlearn.measures.subject import Subject
 from exactlearn_solvers.bits.sets import Ints, Words, from_int, to_int
-from exactlearn_solvers.games.contrast import NEAREST, NO_CONTRAST, list_replies
-from exactlearn_solvers.games.game import Game, Permutations
+from exactlearn_solvers.games.game import NEAREST, NO_CONTRAST, Game
 from exactlearn_solvers.runtime.limits import Limits
 
 WORDS_PER_BATCH = 2**24  # Word operations between two looks at the clock.
 _NO_WORDS, _NO_INTS = np.empty(0, np.uint64), np.empty(0, np.int64)
 
 
-class Contrastive(MatrixRules):
+class ContrastRules(MatrixRules):
     """Query q asks about instance `columns[q]`, with the radius of rank `radii[q]` or for a nearest contrast."""
 
-    def __init__(self, cls: ConceptClass, distance: Distance | None) -> None:
-        super().__init__(cls)
-        self.distance = distance
+    def __init__(self, subject: Subject) -> None:
+        """Without a distance, d(x, y) is the number of remaining concepts that label x and y differently."""
+        super().__init__(subject)
+        self.distance = distance = None if subject.distance is None else subject.distances
         self.ranks = np.empty((0, 0), np.int64) if distance is None else distance.ranks
         self.orders = np.argsort(self.ranks.astype(np.uint16), axis=1, kind="stable")  # NumPy sorts these by radix.
-        self.columns = np.arange(cls.shape[1])
-        self.radii = np.full(cls.shape[1], NEAREST)
-
-    @cached_property
-    def queries(self) -> list[Query]:
-        return [Query(instance) for instance in self.cls.instances]
+        self.columns = np.arange(self.cls.shape[1])
+        self.radii = np.full(self.cls.shape[1], NEAREST)
 
     def _list(self, cells: Words, queries: slice, replies: Words = _NO_WORDS, origins: Ints = _NO_INTS) -> Ints:
+        from exactlearn_solvers.games.contrast import list_replies
+
         columns, radii = self.columns[queries], self.radii[queries]
         ends = np.empty(len(columns), np.int64)
         list_replies(cells.ravel(), *self.cells[1:], columns, radii, self.orders, self.ranks, replies, origins, ends)
@@ -74,38 +69,3 @@ class Contrastive(MatrixRules):
 
     def kept_by_symmetries(self) -> tuple[bool, Ints | None]:
         return True, None if self.distance is None else self.ranks
-
-
-class MinimumDistance(Contrastive):
-    """`cs_min`: y is any one of the nearest instances with another label. Query x is instance x."""
-
-
-class Proximity(Contrastive):
-    """`cs_prox`: y is any instance with another label within the radius that the learner chose."""
-
-    def __init__(self, cls: ConceptClass, distance: Distance) -> None:
-        super().__init__(cls, distance)
-        counts = self.ranks.max(axis=1) + 1
-        self._first = np.cumsum(counts) - counts
-        self.columns = np.repeat(self.columns, counts)
-        self.radii = np.arange(len(self.columns)) - self._first[self.columns]
-
-    @cached_property
-    def queries(self) -> list[Query]:
-        assert self.distance is not None
-        return [Query(name, radius) for x, name in enumerate(self.cls.instances) for radius in self.distance.radii(x)]
-
-    def move_queries(self, concepts: Permutations, instances: Permutations) -> Permutations:
-        return (self._first[instances[:, self.columns]] + self.radii).astype(np.int32)
-
-
-class DynamicMetric(Contrastive):
-    """`cs_dyn`: as `cs_min`, where d(x, y) is the number of remaining concepts that label x and y differently."""
-
-    def __init__(self, cls: ConceptClass) -> None:
-        super().__init__(cls, None)
-
-    def game(self, limits: Limits) -> Game:
-        cells, starts, symbols = self.checked_cells(limits)
-        self.check_room(len(cells) * min(len(cells), 2 * len(self.cls)), limits)
-        return Game(len(self.cls), cells, starts, symbols=symbols, symmetries=self.symmetries)

@@ -2,18 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property, partial, reduce
 from operator import or_
 from typing import Any
 
 import numpy as np
 
-from exactlearn.classes.concept_class import ConceptClass, show
+from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.errors import InputError
+from exactlearn.core.names import show
+from exactlearn.measures.query_game import QueryGame
 from exactlearn.measures.rules import Rules
+from exactlearn.measures.subject import Subject
 from exactlearn_solvers.bits.sets import elements, from_int
 from exactlearn_solvers.games.game import Game
 from exactlearn_solvers.runtime.limits import Limits
+
+MAX_NAMED = 7
 
 
 class QueryModel(ABC):
@@ -39,9 +45,25 @@ class QueryModel(ABC):
         """Every reply that `concept`, a dict from instances to labels, may give. The adversary picks one."""
 
 
+@dataclass(frozen=True)
+class CustomGame(QueryGame):
+    """A user's model as a measure."""
+
+    model: QueryModel
+
+    summary = "a query model of the user's own"
+    takes_eps = True
+
+    def rules_on(self, subject: Subject) -> Rules:
+        return CustomRules(subject, self.model)
+
+    def __str__(self) -> str:
+        return type(self.model).__name__
+
+
 class CustomRules(Rules):
-    def __init__(self, cls: ConceptClass, model: QueryModel) -> None:
-        super().__init__(cls)
+    def __init__(self, subject: Subject, model: QueryModel) -> None:
+        super().__init__(subject)
         self.model = model
 
     @cached_property
@@ -71,24 +93,46 @@ class CustomRules(Rules):
     def game(self, limits: Limits) -> Game:
         from exactlearn_solvers.symmetry.automorphisms import automorphisms
 
-        count = len(self.cls)
-        replies, starts = [], [0]
-        confused = [self.everyone] * count  # The concepts that no query so far is sure to tell from this one.
+        splits: list[list[int]] = []
+        starts = [0]
         for query in range(len(self.queries)):
-            sets = list(dict.fromkeys(self.split(self.everyone, query, limits).values()))
-            for row in range(count):
-                if confused[row] != 1 << row:
-                    limits.check()
-                    confused[row] &= reduce(or_, (members for members in sets if members >> row & 1))
-            replies += [from_int(members, self.words) for members in sets]
-            starts.append(len(replies))
-            self.check_room(len(replies), limits)
-        for row, others in enumerate(confused):
-            if others != 1 << row:
-                one, other = show(self.cls.concepts[row]), show(self.cls.concepts[elements(others ^ 1 << row)[0]])
-                raise InputError(f"no strategy exists: the concepts {one} and {other} can give one reply to each query")
-        table, bounds = np.array(replies, np.uint64).reshape(-1, self.words), np.array(starts)
-        return Game(count, table, bounds, symmetries=partial(automorphisms, count, table, bounds))
+            splits.append(list(dict.fromkeys(self.split(self.everyone, query, limits).values())))
+            starts.append(starts[-1] + len(splits[-1]))
+            self.check_room(starts[-1], limits)
+        self._check_ends(splits, limits)
+        sets = [from_int(members, self.words) for split in splits for members in split]
+        replies, count = np.array(sets, np.uint64).reshape(-1, self.words), len(self.cls)
+        bounds = np.array(starts)
+        return Game(count, replies, bounds, symmetries=partial(automorphisms, count, replies, bounds))
+
+    def _check_ends(self, splits: list[list[int]], limits: Limits) -> None:
+        """Refuse a game with an unfinished set that has, for each query, a reply that keeps it whole."""
+        pending = [self._confusable(row, splits, limits) for row in reversed(range(len(self.cls)))]
+        seen: set[int] = set()
+        while pending:
+            members = pending.pop()
+            limits.check("building the game")
+            if members in seen or self.ending.answer(members) is not None:
+                continue
+            seen.add(members)
+            dividing = next((split for split in splits if all(members & ~reply for reply in split)), None)
+            if dividing is None:
+                *others, last = (show(self.cls.concepts[row]) for row in elements(members))
+                listed = ", ".join(others[:MAX_NAMED]) + (", ..." if len(others) > MAX_NAMED else "")
+                raise InputError(
+                    f"no strategy exists: the concepts {listed} and {last} can give one reply to each query"
+                )
+            pending += [members & reply for reply in dividing if members & reply]
+
+    def _confusable(self, row: int, splits: list[list[int]], limits: Limits) -> int:
+        """The concepts that no query is sure to tell from this one."""
+        members = self.everyone
+        for split in splits:
+            if members == 1 << row:
+                break
+            limits.check()
+            members &= reduce(or_, (reply for reply in split if reply >> row & 1))
+        return members
 
 
 def _listed(values: Iterable[Any]) -> list[Any]:

@@ -1,15 +1,13 @@
 """When a game is over: at one concept, or at an ε-approximation."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.measures.rules import Rules
-from exactlearn_solvers.bits.sets import elements, pack
-from exactlearn_solvers.games.game import Game
+from exactlearn_solvers.bits.sets import Words, elements, pack, words_for
 from exactlearn_solvers.runtime.limits import Limits
 
 GOALS = ("hypothesis", "diameter")
@@ -41,25 +39,18 @@ class Goal:
             return None
         rows = elements(remaining)
         candidates = np.array(rows) if self.kind == "diameter" else np.arange(len(self.cls))
+        needed = len(rows) if self.kind == "diameter" else 1
         for row in rows:
             candidates = candidates[self._near(row, self.cls.codes[candidates])]
-            if len(candidates) < (len(rows) if self.kind == "diameter" else 1):
+            if len(candidates) < needed:
                 return None
         return int(candidates[0])
 
-    def game(self, rules: Rules, limits: Limits) -> Game:
-        """The rules' game, ending at this goal."""
-        game = rules.game(limits)
-        if not self.eps or not self.tolerance:
-            return game
-        rules.check_room(len(game.replies) + game.size, limits)
-        near = np.empty((game.size, game.words), np.uint64)
-        for row in range(game.size):
+    def near(self, limits: Limits) -> Words | None:
+        """For each concept, the set of those near it. None if each is near itself alone."""
+        count = len(self.cls)
+        near = np.empty((count, words_for(count)), np.uint64)
+        for row in range(count):
             limits.check("finding the near concepts")
             near[row] = pack(self._near(row, self.cls.codes))
-        if np.bitwise_count(near).sum() == game.size:
-            return game
-        # Only the matrix's own symmetries are sure to keep which concepts are near.
-        symmetries = game.symmetries if hasattr(rules, "symmetries") else None
-        goal = "diameter" if self.kind == "diameter" else "centre"
-        return replace(game, near=near, goal=goal, symmetries=symmetries)  # type: ignore[arg-type]
+        return near if np.bitwise_count(near).sum() > count else None

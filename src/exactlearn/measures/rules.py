@@ -1,27 +1,33 @@
-"""What every query model provides."""
+"""The rules of a query game on one class."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from exactlearn.classes.concept_class import ConceptClass
+import numpy as np
+
 from exactlearn.core.errors import GameTooLarge
+from exactlearn.core.moves import Query
+from exactlearn.measures.subject import Subject
+from exactlearn_solvers.bits.sets import Ints, Words, to_int, words_for
+from exactlearn_solvers.games.game import Game, Permutations
 from exactlearn_solvers.runtime.limits import Limits
-
-if TYPE_CHECKING:
-    from exactlearn_solvers.bits.sets import Ints, Words
-    from exactlearn_solvers.games.game import Game, Permutations
 
 MAX_REPLIES = 2**24 - 1  # The search packs an index of this size into its sort keys.
 GAME_SHARE = 0.18  # Of the memory limit. The search needs three more copies and its tables.
 
+Groups = dict[bytes, Permutations]  # The symmetry of a set of concepts, which is small and slow to find again.
+
 
 class Rules(ABC):
-    """A query model applied to one class. Queries are numbered, and a set of concepts is an int with a bit per row."""
+    """A game on a tabulated class. Queries are numbered, and a set of concepts is an int with a bit per row."""
 
-    def __init__(self, cls: ConceptClass) -> None:
-        self.cls = cls
+    keeps_nearness = False  # Whether the game's symmetries keep how far two concepts differ, as ε needs.
+
+    def __init__(self, subject: Subject) -> None:
+        self.cls, self.ending = subject.cls, subject.ending
 
     @property
     @abstractmethod
@@ -33,7 +39,7 @@ class Rules(ABC):
         """Map each reply that a remaining concept could give to the remaining concepts that could give it."""
 
     @abstractmethod
-    def game(self, limits: Limits) -> "Game":
+    def game(self, limits: Limits) -> Game:
         """Tabulate every reply to every query. Raises `TooLarge` or `LimitReached`."""
 
     def cost(self, query: int, reply: Any) -> int:
@@ -41,12 +47,36 @@ class Rules(ABC):
         return 1
 
     @property
+    def plain_cost(self) -> int:
+        """A cost that the checker accepts without a strategy: a query per instance, or one to rule out each concept."""
+        return min(self.cls.shape[1], len(self.cls) - 1)
+
+    def written(self, query: int) -> dict[str, int]:
+        """The fields that name a query in a certificate."""
+        return {"query": query}
+
+    def search(self, limits: Limits, groups: Groups) -> Any:
+        """The search for this game, played to its goal."""
+        from exactlearn_solvers.search.driver import Search
+
+        return Search(self._to_goal(self.game(limits), limits), limits, groups)
+
+    def _to_goal(self, game: Game, limits: Limits) -> Game:
+        if not self.ending.eps or not self.ending.tolerance:
+            return game
+        self.check_room(len(game.replies) + game.size, limits)
+        if (near := self.ending.near(limits)) is None:
+            return game
+        game = replace(game, near=near, goal="diameter" if self.ending.kind == "diameter" else "centre")
+        return game if self.keeps_nearness else replace(game, symmetries=None)
+
+    @property
     def everyone(self) -> int:
         return (1 << len(self.cls)) - 1
 
     @property
     def words(self) -> int:
-        return (len(self.cls) + 63) // 64
+        return words_for(len(self.cls))
 
     def _memory_for(self, replies: int) -> float:
         return replies * 8 * (self.words + 2) / GAME_SHARE
@@ -56,29 +86,41 @@ class Rules(ABC):
 
     def check_room(self, replies: int, limits: Limits) -> None:
         """Refuse a game of this many replies if it would crowd out the search."""
-        if not self.has_room(replies, limits):
-            reason = (
-                f"need a memory limit of {self._memory_for(replies) / 2**20:,.0f} MB, not {limits.memory / 2**20:,.0f}"
-                if replies <= MAX_REPLIES
-                else f"are past the limit of {MAX_REPLIES:,}"
-            )
-            raise GameTooLarge(
-                f"the game on {self.cls.name} is too large to tabulate:"
-                f" about {replies:,} replies over {len(self.cls):,} concepts {reason}"
-            )
+        if self.has_room(replies, limits):
+            return
+        reason = f"need a memory limit of {self._memory_for(replies) / 2**20:,.0f} MB, not {limits.memory / 2**20:,.0f}"
+        if replies > MAX_REPLIES:
+            reason = f"are past the limit of {MAX_REPLIES:,}"
+        raise GameTooLarge(
+            f"the game on {self.cls.name} is too large to tabulate:"
+            f" about {replies:,} replies over {len(self.cls):,} concepts {reason}"
+        )
 
 
 class MatrixRules(Rules):
-    """Rules whose replies are read off the matrix, so that the matrix's symmetries are the game's."""
+    """Rules whose replies are read off the matrix, so that the matrix's symmetries are the game's.
+
+    Unless a subclass says otherwise, query x asks about instance x.
+    """
+
+    keeps_nearness = True
 
     @cached_property
-    def cells(self) -> tuple["Words", "Ints", "Ints"]:
+    def queries(self) -> list[Query]:
+        return [Query(instance) for instance in self.cls.instances]
+
+    def number(self, query: Query) -> int:
+        """The number of a query as a user would write it."""
+        return self.cls.column_of(query.instance)
+
+    @cached_property
+    def cells(self) -> tuple[Words, Ints, Ints]:
         """For each instance and label that occurs there, the concepts that give it. See `contrast.cells_of`."""
         from exactlearn_solvers.games.contrast import cells_of
 
         return cells_of(self.cls.codes, len(self.cls.labels))
 
-    def checked_cells(self, limits: Limits) -> tuple["Words", "Ints", "Ints"]:
+    def checked_cells(self, limits: Limits) -> tuple[Words, Ints, Ints]:
         self.check_room(self.cls.shape[1] * len(self.cls.labels), limits)
         return self.cells
 
@@ -89,13 +131,10 @@ class MatrixRules(Rules):
     def label_sets(self, remaining: int, x: int) -> dict[Hashable, int]:
         """Split the remaining concepts by their label at instance x."""
         cells, starts, symbols = self.cells
-        sets = {
-            self.labels[symbols[cell]]: remaining & int.from_bytes(cells[cell].tobytes(), "little")
-            for cell in range(starts[x], starts[x + 1])
-        }
+        sets = {self.labels[symbols[cell]]: remaining & to_int(cells[cell]) for cell in range(starts[x], starts[x + 1])}
         return {label: members for label, members in sets.items() if members}
 
-    def symmetries(self, members: "Words", limits: Limits) -> "Permutations":
+    def symmetries(self, members: Words, limits: Limits) -> Permutations:
         """Permutations of the concepts, then the queries, then the instances, that keep the game and `members`."""
         from exactlearn_solvers.symmetry.automorphisms import automorphisms
 
@@ -103,18 +142,16 @@ class MatrixRules(Rules):
         found = automorphisms(len(self.cls), cells, starts, members, limits, symbols, *self.kept_by_symmetries())
         return self.with_queries(found)
 
-    def kept_by_symmetries(self) -> tuple[bool, "Ints | None"]:
+    def kept_by_symmetries(self) -> tuple[bool, Ints | None]:
         """Whether a symmetry must rename the labels of all instances alike, and the ranks that it must keep."""
         return False, None
 
-    def with_queries(self, permutations: "Permutations") -> "Permutations":
+    def with_queries(self, permutations: Permutations) -> Permutations:
         """Insert the action on the queries into permutations of the concepts and the instances."""
-        import numpy as np
-
         count = len(self.cls)
         concepts, instances = permutations[:, :count], permutations[:, count:] - count
         queries = self.move_queries(concepts, instances)
         return np.hstack([concepts, queries + count, instances + count + queries.shape[1]]).astype(np.int32)
 
-    def move_queries(self, concepts: "Permutations", instances: "Permutations") -> "Permutations":
+    def move_queries(self, concepts: Permutations, instances: Permutations) -> Permutations:
         return instances

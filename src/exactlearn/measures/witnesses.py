@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from exactlearn.classes.concept_class import show
+from exactlearn.core.names import show
 
 MAX_PRINTED_LINES = 40
 
@@ -17,7 +17,9 @@ def _sample(sample: Sample) -> str:
 
 def _text(lines: Iterable[str]) -> str:
     shown = list(islice(lines, MAX_PRINTED_LINES + 1))
-    return "\n".join([*shown[:MAX_PRINTED_LINES], *["..."] * (len(shown) > MAX_PRINTED_LINES)])
+    if len(shown) > MAX_PRINTED_LINES:
+        shown[-1] = "..."
+    return "\n".join(shown)
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class MistakeTree:
 
 
 @dataclass(frozen=True)
-class Teacher:
+class TeachingMap:
     """`td`, `rtd` and `nctd`: `samples` for the concepts, which achieve the upper bound.
 
     Under `rtd` a sample tells its concept from the later ones. The lower bound rests on `hardest`: under `td` a
@@ -61,7 +63,7 @@ class Teacher:
 
     def _lines(self) -> Iterator[str]:
         if self.hardest:
-            more = f" and {len(self.hardest) - 8:,} more" * (len(self.hardest) > 8)
+            more = f" and {len(self.hardest) - 8:,} more" if len(self.hardest) > 8 else ""
             yield f"hardest to teach: {'; '.join(map(show, self.hardest[:8]))}{more}"
         for concept, sample in self.samples.items():
             yield f"teach {show(concept)}: {_sample(sample)}"

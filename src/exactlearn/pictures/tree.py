@@ -70,7 +70,7 @@ def _nodes(plan: Strategy, cut: int | None) -> list[Node]:
         if len(nodes) == MAX_NODES:
             raise TooLarge(f"the strategy has over {MAX_NODES:,} nodes; draw its top with --depth (depth=)")
         depth = 0 if parent is None else parent.depth + 1
-        node = Node(caption(reply), "", ANSWER, depth, costly and plan.problem.measure == "sd")
+        node = Node(caption(reply), "", ANSWER, depth, costly and plan.problem.game.counts_mistakes)
         if step.finished:
             node.text = caption(step.answer)
         elif depth == cut:

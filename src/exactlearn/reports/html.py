@@ -5,7 +5,6 @@ from html import escape
 
 from exactlearn.classes.concept_class import ConceptClass, show
 from exactlearn.core.errors import InputError
-from exactlearn.results.result import Result
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 MAX_ROWS, MAX_COLUMNS = 16, 32
@@ -32,14 +31,6 @@ def class_html(cls: ConceptClass) -> str:
     rows += ["<th>⋮</th>"] * (height > MAX_ROWS)
     body = "\n".join(f"<tr>{row}</tr>" for row in rows)
     return f"<p>{title}: {height:,} concepts, {width:,} instances{distance}</p>\n<table>\n{body}\n</table>"
-
-
-def result_html(result: Result) -> str:
-    """The value or the bounds. The strategy is left out, since working it out searches again."""
-    outcome = f"= <b>{result.bounds}</b>"
-    if not result.exact:
-        outcome = f"is in <b>{result.bounds}</b> (proved bounds, not an exact value)"
-    return f"<p><code>{escape(str(result.problem))}</code> {outcome}</p>"
 
 
 def _text(name: object) -> str:

@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 
 from exactlearn import families
-from exactlearn.certificates.outdated import discard
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, Interrupted, NotSaved, one_of
@@ -24,6 +23,7 @@ from exactlearn.jobs.store import Entry, Key, Store, StoreFailed
 from exactlearn.jobs.workers import Workers
 from exactlearn.measures.problem import Problem
 from exactlearn.reports import formats
+from exactlearn.results.outdated import discard
 from exactlearn.results.result import Result
 from exactlearn.results.solving import ENGINES
 from exactlearn_solvers.runtime.limits import Limits
@@ -113,7 +113,7 @@ class Sheet:
         self.rows = [[Cell(Problem.of(cls, m, distance, eps, goal)) for m in measures] for cls, distance in classes]
         self.cells = [cell for row in self.rows for cell in row]
         self.names = [cls.name for cls, _ in classes]
-        self.measures = [cell.problem.measure for cell in self.rows[0]]
+        self.measures = [str(cell.problem.measure) for cell in self.rows[0]]
         if twice := [name for name in self.measures if self.measures.count(name) > 1]:
             raise InputError(f"the measure {twice[0]} is listed twice")
         self._store: Store | None = None

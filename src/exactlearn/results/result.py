@@ -1,17 +1,21 @@
 """What `solve` returns."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from html import escape
+from typing import Any
 
-from exactlearn.core.bounds import Bounds
-from exactlearn.core.errors import InputError
-from exactlearn.measures.problem import DIMENSIONS, Problem
+from exactlearn.certificates.certificate import Certificate
+from exactlearn.core import arguments
+from exactlearn.core.bounds import Bounds, Number
+from exactlearn.core.errors import TooLarge
+from exactlearn.measures.optimal_play import SearchPolicy
+from exactlearn.measures.problem import Problem
+from exactlearn.measures.progress import Progress
+from exactlearn.results.strategy import Strategy
+from exactlearn_solvers.runtime.limits import DEFAULT_MEMORY
 
-if TYPE_CHECKING:
-    from exactlearn.certificates.certificate import Certificate
 
-
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result(Bounds):
     """Proved bounds on a measure.
 
@@ -20,39 +24,74 @@ class Result(Bounds):
     """
 
     problem: Problem
-    lower: int
-    upper: int | None
     engine: str
     strategy: Any = None
     witness: Any = None
     evidence: Any = None
     seconds: float = 0.0
 
+    @staticmethod
+    def of(problem: Problem, progress: Progress) -> "Result":
+        strategy = None if progress.upper is None else progress.policy
+        if callable(strategy):
+            strategy = Strategy(problem, progress.policy, progress.upper)
+        return Result(
+            progress.lower,
+            progress.upper,
+            problem=problem,
+            engine=progress.engine,
+            strategy=strategy,
+            witness=progress.witness,
+            evidence=progress.evidence,
+            seconds=progress.limits.elapsed,
+        )
+
     @property
     def measure(self) -> str:
-        return self.problem.measure
+        return str(self.problem.measure)
 
-    def certificate(self, *, time_limit: float | None = None, memory_limit: int | None = None) -> "Certificate":
-        """Prove both bounds in a form that `check` accepts. This searches again, and costs about one more solve."""
+    def _search_policy(self) -> SearchPolicy:
+        """That of the solve if it searched, since it has kept the symmetry and the memory limit."""
+        policy = getattr(self.strategy, "policy", None)
+        return policy if isinstance(policy, SearchPolicy) else self.problem.game.policy(self.problem, DEFAULT_MEMORY)
+
+    def certificate(self, *, time_limit: float | None = None, memory_limit: int | None = None) -> Certificate:
+        """Prove both bounds in a form that `check` accepts. This searches again, and costs about one more solve.
+
+        Args:
+            time_limit: Seconds, after which `LimitReached` is raised.
+            memory_limit: Bytes. By default those of the solve.
+        """
         from exactlearn.certificates.writing import certify
 
-        return certify(self, time_limit, memory_limit)
+        self.problem.check_certifiable()
+        policy = self._search_policy()
+        with arguments.limits(time_limit, memory_limit or policy.memory) as limits:
+            try:
+                play = policy.reopened(limits)
+            except TooLarge as refusal:
+                hint = "" if self.evidence is None else "; the result's evidence is there for outside solvers"
+                raise TooLarge(f"a certificate needs the whole table, and {refusal}{hint}") from None
+            return certify(self.problem, self, play)
 
     def first_queries(self, *, time_limit: float | None = None, memory_limit: int | None = None) -> list[Any]:
-        """Every query with which an optimal strategy can begin."""
-        from exactlearn.engines.search import first_queries
+        """Every query with which an optimal strategy can begin.
 
-        if self.measure in DIMENSIONS:
-            raise InputError(f"{self.measure} is not a query game, so it has no first queries")
-        return first_queries(self, time_limit, memory_limit)
+        Args:
+            time_limit: Seconds, after which `LimitReached` is raised.
+            memory_limit: Bytes. By default those of the solve.
+        """
+        policy, value = self._search_policy(), self.value
+        with arguments.limits(time_limit, memory_limit or policy.memory) as limits:
+            return policy.reopened(limits).first_queries(value)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that `solve --json` prints."""
         problem = self.problem
         return {
-            "value": self.lower if self.exact else None,
-            "lower": self.lower,
-            "upper": self.upper,
+            "value": _for_json(self.lower) if self.exact else None,
+            "lower": _for_json(self.lower),
+            "upper": _for_json(self.upper),
             "exact": self.exact,
             "measure": self.measure,
             "class": problem.cls.name,
@@ -64,14 +103,19 @@ class Result(Bounds):
         }
 
     def __str__(self) -> str:
-        if self.exact:
-            return f"{self.problem} = {self.lower}"
-        return f"{self.problem} is in {self.bounds} (proved bounds, not an exact value)"
+        return self.stated(self.problem)
 
     def __repr__(self) -> str:
         return f"<Result {self}>"
 
     def _repr_html_(self) -> str:
-        from exactlearn.reports.html import result_html
+        """The strategy is left out, since working it out searches again."""
+        stated = self.stated("").replace(self.bounds, f"<b>{self.bounds}</b>")
+        return f"<p><code>{escape(str(self.problem))}</code>{stated}</p>"
 
-        return result_html(self)
+
+def _for_json(bound: Number | None) -> int | str | None:
+    """A fraction is written as text, such as "29/9", which no reader rounds."""
+    if bound is None:
+        return None
+    return int(bound) if bound.denominator == 1 else str(bound)

@@ -23,9 +23,8 @@ def command(
     """Query the optimal adversary, or answer for the optimal learner."""
     from exactlearn.cli.dialogue import Dialogue
     from exactlearn.core import arguments
-    from exactlearn.engines.optimal_play import Oracle
-    from exactlearn.measures.problem import GAMES, Problem
+    from exactlearn.measures.problem import Problem
 
     role, cls = one_of("role", role, ("learner", "teacher")), reader.one(source)
-    problem = Problem.of(cls, one_of("game", measure, GAMES), reader.distance(distance, cls), eps, goal)
-    Dialogue(Oracle(problem, arguments.limits(None, bytes_of(memory_limit)))).play(role)
+    problem = Problem.of(cls, measure, reader.distance(distance, cls), eps, goal)
+    Dialogue(problem, arguments.limits(None, bytes_of(memory_limit))).play(role)

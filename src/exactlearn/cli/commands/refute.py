@@ -34,11 +34,14 @@ def command(
     from exactlearn.claims.findings import certificate_file
     from exactlearn.claims.refutation import refute
     from exactlearn.claims.universe import typed_distance
-    from exactlearn.measures.problem import GAMES
+    from exactlearn.measures import registry
 
     outputs = [save, certificates]
     if certificates is not None:
-        outputs += [certificate_file(certificates, number + 1) for number in range(len(GAMES))]
+        outputs += [
+            certificate_file(certificates, number + 1)
+            for number in range(len(registry.names(having="has_certificate")))
+        ]
     require_apart(outputs, [distance])
     given = typed_distance(distance, max_instances)
     try:

@@ -30,7 +30,7 @@ def command(
     evidence: Annotated[Path | None, Option(metavar="FOLDER", help="Beyond tables: write files for solvers.")] = None,
 ) -> None:
     """Compute one measure of one class."""
-    from exactlearn.measures.problem import DIMENSIONS
+    from exactlearn.measures.problem import measure_of
     from exactlearn.results.solving import solve
 
     require_writable(certificate)
@@ -40,7 +40,7 @@ def command(
 
         outputs += [evidence, *(evidence / name for name in FILES)]
     require_apart(outputs, [source, reader.coordinates, distance])
-    if certificate is not None and measure.lower() in DIMENSIONS:
+    if certificate is not None and not measure_of(measure).has_certificate:
         raise InputError(f"{measure} has a witness, which --strategy prints, and no certificate")
     cls, memory = reader.one(source), bytes_of(memory_limit)
     try:
@@ -87,7 +87,7 @@ def _print(result: Any, as_json: bool, strategy: bool, first_queries: bool, memo
 def _discard(result: Any, certificate: Path | None, evidence: Path | None) -> None:
     """Clear what an earlier run left where this one wrote nothing."""
     if certificate is not None:
-        from exactlearn.certificates import outdated
+        from exactlearn.results import outdated
 
         outdated.discard(certificate, result)
     if evidence is not None:

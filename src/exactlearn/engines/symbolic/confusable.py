@@ -13,7 +13,7 @@ from exactlearn.core.moves import Query, Reply
 from exactlearn.formulas.concept import Concept, in_closure
 from exactlearn.formulas.metrics import Metric
 from exactlearn.formulas.symbolic_class import SymbolicClass, compact, spelled_out
-from exactlearn.measures.problem import Problem
+from exactlearn.measures.problem import Problem, measure_of
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.smt import terms
 from exactlearn_solvers.smt.solving import Model, find, model_of, solver_for
@@ -24,7 +24,7 @@ MEASURES = ("mq", "cs_min", "cs_prox")
 
 def problem_of(cls: Any, measure: Any, distance: Any) -> Problem:
     problem = Problem.of(cls, measure, distance)
-    if problem.measure not in MEASURES or problem.model:
+    if problem.measure not in map(measure_of, MEASURES):
         raise InputError(f"replies are written as formulas for {', '.join(MEASURES)}, not for {problem.measure}")
     return problem
 
@@ -87,7 +87,7 @@ class Twins:
 
     def __init__(self, problem: Problem) -> None:
         self.cls = cls = formula_for(problem) or spelled_out(problem.cls)
-        self.measure, self.space = problem.measure, cls.space
+        self.measure, self.space = problem.measure.name, cls.space
         self.metric = Metric("discrete") if problem.distance is None else cls.space.metric(problem.distance)
         self.pair = [terms.copies(cls.parameters, tag) for tag in ("first", "second")]
         self.instance = terms.copies(cls.variables, "where")

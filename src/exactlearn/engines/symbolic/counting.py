@@ -27,7 +27,7 @@ def by_counting(problem: Problem, cls: SymbolicClass, limits: Limits) -> Iterato
     box = _allowed_box(cls, limits)
     formula = _make_distinct(cls, box, limits)
     sides = list(zip(cls.parameter_space.sorts, box))
-    contrasts = problem.measure != "mq"
+    contrasts = problem.measure.name != "mq"
     if dimension := sum(sort == "Real" and low < high for sort, (low, high) in sides):
         # A semi-algebraic set of dimension d, split by replies of dimension k, has a part of dimension d - k or more.
         if "Int" in cls.space.sorts or any(operator in _NOT_ALGEBRAIC for _, operator, _ in terms.nodes(formula)):

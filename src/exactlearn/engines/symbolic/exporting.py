@@ -10,8 +10,8 @@ from exactlearn.core.errors import InputError
 from exactlearn.core.writing import begins_with, require_apart, write
 from exactlearn.engines.symbolic.evidence import smtlib
 from exactlearn.engines.symbolic.on_tables import ReplyFormulas, checked_rules, listed_replies
+from exactlearn.measures import registry
 from exactlearn.measures.problem import Problem
-from exactlearn.results.solving import SYMBOLIC_MEASURES
 from exactlearn_solvers.runtime.supervision import supervised
 from exactlearn_solvers.sat.solving import dimacs, drat
 from exactlearn_solvers.sat.strategies import StrategyFormula
@@ -29,8 +29,10 @@ def export(
     unsatisfiable a .drat proof beside it. A .smt2 file gets the z3 engine's replies under a quantifier per move.
     """
     problem, budget, path = Problem.of(cls, measure, distance), arguments.whole("the budget", budget, 0), Path(path)
-    if problem.measure not in SYMBOLIC_MEASURES or problem.model:
-        raise InputError(f"formulas are written for {', '.join(SYMBOLIC_MEASURES)}, not for {problem.measure}")
+    if not getattr(problem.measure, "reply_form", None):
+        raise InputError(
+            f"formulas are written for {', '.join(registry.names(having='reply_form'))}, not for {problem.measure}"
+        )
     if path.suffix.lower() not in SUFFIXES or path.is_dir() or not path.absolute().parent.is_dir():
         raise InputError(f"cannot write {path}: name a file ending in {', '.join(SUFFIXES)}, in a folder that exists")
     require_apart(files_of(path))
@@ -40,7 +42,7 @@ def export(
         statement, instances = f"{OPENING} {problem} <= {budget}.", problem.cls.shape[1]
         enough = min(budget, instances)  # One round per instance always is.
         if path.suffix.lower() == ".smt2":
-            rounds = instances if problem.measure == "sd" else enough
+            rounds = instances if problem.measure.name == "sd" else enough
             return {path: smtlib(ReplyFormulas(problem, rules, limits).quantified(budget, rounds), statement)}
         formula = StrategyFormula(*listed_replies(rules, limits), len(problem.cls), limits)
         clauses = formula.clauses(enough) if len(problem.cls) > 1 else []

@@ -44,7 +44,7 @@ def identifies(cls: Any, measure: str, queries: Any, distance: Any = None, time_
     problem = problem_of(cls, measure, distance)
     if isinstance(queries, str) or not isinstance(queries, Iterable):
         raise InputError(f"the queries must be a list, not {queries!r}")
-    asked = [as_query(query, problem.measure) for query in queries]
+    asked = [as_query(query, problem.measure.name) for query in queries]
     count = "the query identifies" if len(asked) == 1 else f"the {len(asked)} queries identify"
     statement = f"{count} every concept in {problem}"
 
@@ -82,7 +82,7 @@ def _by_table(problem: Problem, queries: list[Query], limits: Limits) -> Confusi
         number = x = cls.column_of(query.instance)
         if query.radius is not None:  # An instance's queries are numbered by the rank of the radius.
             numbers = [number for number, known in enumerate(rules.queries) if known.instance == cls.instances[x]]
-            rank = -1 if query.radius == math.inf else TableMetric(problem.distance).reach((x,), query.radius)
+            rank = -1 if query.radius == math.inf else TableMetric(problem.distances).reach((x,), query.radius)
             number = numbers[int(rank)]
         splits.append(rules.split(rules.everyone, number))
     for row in range(len(cls)):

@@ -67,11 +67,11 @@ class ReplyFormulas:
         for x, column in enumerate(self.has):
             limits.check("writing the replies as formulas")
             if problem.distance is None:
-                self.replies += [column] * (len(column) if problem.measure == "sd" else 1)
+                self.replies += [column] * (len(column) if problem.measure.name == "sd" else 1)
             else:
-                self.replies += self._contrastive(x, problem.distance.ranks[x], problem.measure == "cs_min")
+                self.replies += self._contrastive(x, problem.distances.ranks[x], problem.measure.name == "cs_min")
         self.costs = [
-            [int(problem.measure != "sd" or reply != query % len(values)) for reply in range(len(formulas))]
+            [int(problem.measure.name != "sd" or reply != query % len(values)) for reply in range(len(formulas))]
             for query, formulas in enumerate(self.replies)
         ]
 

@@ -40,7 +40,7 @@ class _Play:
 
     def ask(self, x: Hashable) -> None:
         """Under cs_prox the radius is 0, and under sd the prediction is that of some remaining concept."""
-        measure, distance = self.problem.measure, self.problem.distance
+        measure, distance = self.problem.measure.name, self.problem.distance
         query = Query(x, 0 if measure == "cs_prox" else None, self.member()(x) if measure == "sd" else None)
         if measure == "cs_min" and self.teacher:
             reply = self.teacher(query, self.target.all_nearest(x, distance))
@@ -73,7 +73,9 @@ class SymbolicStrategy(ABC):
         return Run(tuple(play.rounds), play.member(), self._cost(play.rounds))
 
     def _version_space(self, cls: SymbolicClass) -> VersionSpace:
-        return VersionSpace(cls, "mq" if self.problem.measure == "sd" else self.problem.measure, self.problem.distance)
+        return VersionSpace(
+            cls, "mq" if self.problem.measure.name == "sd" else self.problem.measure.name, self.problem.distance
+        )
 
     def _cost(self, rounds: list[tuple[Query, Reply]]) -> int:
         return sum(query.prediction != reply.label for query, reply in rounds)
@@ -85,9 +87,11 @@ class SymbolicStrategy(ABC):
     def _lines(self) -> list[str]: ...
 
     def _asking(self, instances: Sequence[str]) -> list[str]:
-        lines = [f"ask {x}" + (" within 0" if self.problem.measure == "cs_prox" else "") for x in instances]
+        lines = [f"ask {x}" + (" within 0" if self.problem.measure.name == "cs_prox" else "") for x in instances]
         return (
-            [*lines, "(each time, predict as some remaining concept does)"] if self.problem.measure == "sd" else lines
+            [*lines, "(each time, predict as some remaining concept does)"]
+            if self.problem.measure.name == "sd"
+            else lines
         )
 
     def __str__(self) -> str:

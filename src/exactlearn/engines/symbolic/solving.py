@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import count
 
-from exactlearn.core.errors import Interrupted, TooLarge
+from exactlearn.core.errors import GameTooLarge, TooLarge
 from exactlearn.engines.symbolic import upper_bounds
 from exactlearn.engines.symbolic.confusable import Twins, formula_for
 from exactlearn.engines.symbolic.counting import by_counting
@@ -18,8 +17,7 @@ from exactlearn.engines.symbolic.subclasses import FEW_CONCEPTS, by_subclasses
 from exactlearn.engines.symbolic.upper_bounds import Upper
 from exactlearn.formulas.symbolic_class import SymbolicClass
 from exactlearn.measures.problem import Problem
-from exactlearn.results.result import Result
-from exactlearn.results.strategy import Strategy
+from exactlearn.measures.progress import Progress
 from exactlearn_solvers.games.positions import Plan, greedy
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from exactlearn_solvers.runtime.supervision import supervised
@@ -33,53 +31,56 @@ SECONDS, OPEN_SECONDS = 15, 4
 SUBCLASS_WIDTH, PATIENT_SUBCLASS_WIDTH = 6, 8  # Variables, without a time limit and with one.
 
 
-def _bounded(job: Callable[[], None], result: Callable[[], Result], limits: Limits) -> Result:
-    try:
-        with suppress(LimitReached, MemoryError):
-            supervised(job, limits)
-    except KeyboardInterrupt:
-        raise Interrupted(result()) from None
-    return result()
+QUICK_SECONDS = 4  # For a formula to settle a game that is too large, though its class is not.
 
 
-def solve_symbolically(problem: Problem, engine: str, limits: Limits) -> Result:
+def on_table(problem: Problem, engine: str, progress: Progress) -> None:
     """Raise the budget until the engine finds a strategy. Until then a greedy one gives the upper bound."""
-    lower, upper, plan = 0, None, Plan()
-    untabulated = replace(problem)  # The rules turn a named distance into a table, which no formula takes.
+    limits, cls = progress.limits, problem.cls
+
+    def adopt(plan: Plan, cost: int | None) -> None:
+        progress.policy, progress.upper = PlanPolicy(problem, plan), cost
 
     def job() -> None:
-        nonlocal lower, upper, plan
-        upper = problem.cls.domain_size
+        adopt(Plan(), cls.domain_size)
         rules = checked_rules(problem, limits)
-        lower, upper = min(1, len(problem.cls) - 1), min(problem.cls.shape[1], len(problem.cls) - 1)
-        if not upper:
+        progress.report(min(1, len(cls) - 1), min(cls.shape[1], len(cls) - 1))
+        if len(cls) == 1:
             return
-        if engine == "sat" or len(problem.cls) > FEW_CONCEPTS:
+        if engine == "sat" or len(cls) > FEW_CONCEPTS:
             listed = listed_replies(rules, limits)
-            if (rough := greedy(*listed, rules.everyone, limits)) and rough[rules.everyone][0] <= upper:
-                plan, upper = rough, rough[rules.everyone][0]
+            if (rough := greedy(*listed, rules.everyone, limits)) and rough[rules.everyone][0] <= progress.upper:
+                adopt(rough, rough[rules.everyone][0])
         if engine == "sat":
-            decide: Callable[[int], Plan | None] = StrategyFormula(*listed, len(problem.cls), limits).plan
+            decide: Callable[[int], Plan | None] = StrategyFormula(*listed, len(cls), limits).plan
         else:
             decide = ReplyFormulas(problem, rules, limits).search(limits)
-        for budget in count(1):
-            lower = budget
-            if (found := decide(budget)) is not None:
-                plan, upper = found, budget
-                return
+        while (found := decide(progress.lower)) is None:
+            progress.lower += 1
+        adopt(found, progress.lower)
 
-    def result() -> Result:
-        strategy = None if upper is None else Strategy(problem, PlanPolicy(problem, plan), upper)
-        return Result(problem, lower, upper, engine, strategy)
-
+    progress.engine, progress.upper = engine, None
     try:
-        return _bounded(job, result, limits)
+        supervised(job, limits)
     except TooLarge as refusal:
-        return solve_beyond_tables(untabulated, limits, refusal, engine)
+        beyond_tables(problem, progress, limits, refusal, engine)
+
+
+def by_formula(problem: Problem, progress: Progress, refusal: TooLarge) -> None:
+    """Take over from a search that has refused the problem."""
+    if not isinstance(refusal, GameTooLarge):
+        return beyond_tables(problem, progress, progress.limits, refusal)
+    # The refusal names a memory limit under which the search is exact, which is worth more than wide bounds.
+    if problem.game.reply_form == "nearest":
+        with suppress(LimitReached):
+            beyond_tables(problem, progress, progress.limits.share(QUICK_SECONDS), refusal)
+        if progress.bounds.exact:
+            return None
+    raise refusal
 
 
 def _first_bounds(cls: SymbolicClass, limits: Limits) -> Iterator[Reason | Upper | None]:
-    twins = Twins(Problem(cls, "mq"))
+    twins = Twins(Problem.of(cls, "mq"))
     yield upper_bounds.by_elimination(twins, limits)
     differ = terms.all_of([*twins.formulas, twins.apart])
     if twins.model(limits, twins.apart) is None:
@@ -88,7 +89,9 @@ def _first_bounds(cls: SymbolicClass, limits: Limits) -> Iterator[Reason | Upper
         yield Reason(1, "the class has two different concepts", differ, satisfiable=True)
 
 
-def solve_beyond_tables(problem: Problem, limits: Limits, refusal: TooLarge, engine: str = "auto") -> Result:
+def beyond_tables(
+    problem: Problem, progress: Progress, limits: Limits, refusal: TooLarge, engine: str = "auto"
+) -> None:
     """Prove bounds from the class's formula, or raise `refusal` if it has none. `engine` solves the subclasses."""
     if (cls := formula_for(problem)) is None:
         raise refusal
@@ -100,7 +103,7 @@ def solve_beyond_tables(problem: Problem, limits: Limits, refusal: TooLarge, eng
 
     def methods() -> Iterator[tuple[int, Method]]:
         """The methods that apply, the cheapest first, each with the seconds that it gets without a time limit."""
-        own, measure = Problem(cls, problem.measure, problem.distance), problem.measure
+        own, measure = replace(problem, cls=cls), problem.measure.name
         yield SECONDS, partial(_first_bounds, cls)
         if measure == "cs_min":
             yield SECONDS, partial(upper_bounds.at_corners, own)
@@ -137,9 +140,9 @@ def solve_beyond_tables(problem: Problem, limits: Limits, refusal: TooLarge, eng
             width = SUBCLASS_WIDTH if limits.seconds == math.inf else PATIENT_SUBCLASS_WIDTH
             meet(partial(by_subclasses, problem, cls, width, engine), OPEN_SECONDS, limits.remaining)
 
-    def result() -> Result:
-        evidence = Evidence(str(problem), lower, upper and upper.reason)
-        strategy = upper.strategy(problem, upper.reason.bound) if upper else None
-        return Result(problem, lower.bound, strategy.bound if strategy else None, "z3", strategy, evidence=evidence)
-
-    return _bounded(job, result, limits)
+    try:
+        supervised(job, limits)
+    finally:
+        progress.engine, progress.lower, progress.upper = "z3", lower.bound, upper and upper.reason.bound
+        progress.policy = upper and upper.strategy(problem, upper.reason.bound)
+        progress.evidence = Evidence(str(problem), lower, upper and upper.reason)

@@ -55,7 +55,7 @@ def by_subclasses(problem: Problem, cls: SymbolicClass, most: int, engine: str, 
         except TooLarge:
             return
         argument = f"the {len(small):,} concepts that depend only on {', '.join(map(str, kept))} need that many"
-        yield Reason(result.lower, argument, _mislabelled(cls, kept, result), subclass=result)
+        yield Reason(int(result.lower), argument, _mislabelled(cls, kept, result), subclass=result)
 
 
 def _mislabelled(cls: SymbolicClass, kept: Sequence[Term], result: Result) -> Term:

@@ -25,7 +25,7 @@ from exactlearn.formulas.concept import Concept
 from exactlearn.formulas.metrics import Metric
 from exactlearn.formulas.spaces import Space
 from exactlearn.formulas.symbolic_class import SymbolicClass
-from exactlearn.measures.problem import Problem
+from exactlearn.measures.problem import Problem, measure_of
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.smt import terms
 from exactlearn_solvers.smt.solving import Model, model_of
@@ -79,7 +79,7 @@ def by_sweeps(cls: SymbolicClass, limits: Limits) -> Iterator[Upper]:
     if cls.space.size(limits) is None or not z3.is_bool(cls.formula):
         return
     kinds = [partial(Sweep, prediction=label) for label in (0, 1)]
-    if twins := _settled_at_corners(Problem(cls, "cs_min", Sweep.distance), kinds, limits):
+    if twins := _settled_at_corners(Problem.of(cls, "cs_min", Sweep.distance), kinds, limits):
         starts, label = [round.x for round in twins.rounds], twins.rounds[0].query.prediction
         argument = (
             f"no two different concepts could end alike the sweeps that predict {label} from the listed instances"
@@ -123,7 +123,7 @@ def by_bisection(problem: Problem, limits: Limits) -> Iterator[Upper]:
     if space.size(limits) is None or metric.weights or metric.name == "l2":  # The distances must be 1, 2, 3, ...
         return
     diameter = int(metric.cost(*zip(*space.ranges(limits)))) or 1
-    if twins := _settled_at_corners(replace(problem, measure="cs_min"), [Query], limits):
+    if twins := _settled_at_corners(replace(problem, measure=measure_of("cs_min")), [Query], limits):
         reason, steps = _proved(twins).reason, diameter.bit_length()
         argument = f"{steps} radii find a nearest contrast, and under cs_min {reason.argument}"
         strategy = partial(RadiusSearch, instances=[round.x for round in twins.rounds], diameter=diameter)
@@ -132,10 +132,10 @@ def by_bisection(problem: Problem, limits: Limits) -> Iterator[Upper]:
 
 def by_separation(problem: Problem, shorter_than: float, limits: Limits) -> Iterator[Upper]:
     """While two concepts are confused, also ask where they differ, as near as may be to one corner."""
-    labels_only = replace(problem, measure="mq", distance=None)
+    labels_only = replace(problem, measure=measure_of("mq"), distance=None)
     cls = Twins(problem).cls
     kinds = [(labels_only, len(cls.parameters) + 16), (problem, MAX_CONTRASTIVE_QUERIES)]
-    kinds = kinds if problem.measure == "cs_min" else kinds[:1]
+    kinds = kinds if problem.measure.name == "cs_min" else kinds[:1]
     attempts = [(Twins(kind), most, corner) for kind, most in kinds for corner in corners(cls.space, limits)]
     for length in range(math.ceil(min(shorter_than, kinds[0][1]))):  # In step, so the shortest list comes first.
         limits.check(f"looking for {length} queries that identify {cls.name}")

@@ -38,9 +38,9 @@ class VersionSpace:
 
     def update(self, query: Any, reply: Any) -> "VersionSpace":
         """Keep the concepts that could have given this very reply, a `Reply` or a bare label, and return self."""
-        asked, space = as_query(query, self.problem.measure), self._twins.space
+        asked, space = as_query(query, self.problem.measure.name), self._twins.space
         reply = reply if isinstance(reply, Reply) else Reply(reply)
-        if reply.point is not None and self.problem.measure == "mq":
+        if reply.point is not None and self.problem.measure.name == "mq":
             raise InputError("a reply under mq has a label and no point")
 
         def job(_: Limits) -> None:

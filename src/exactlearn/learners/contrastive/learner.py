@@ -23,7 +23,7 @@ class Board:
     def __init__(self, cls: Any, model: str, distance: Any = None, limits: Limits | None = None) -> None:
         self.limits = limits or Limits()
         self.problem = Problem.of(cls, one_of("model", model, MODELS), distance)
-        self.cls, self.model, self.rules = self.problem.cls, self.problem.measure, self.problem.rules(self.limits)
+        self.cls, self.model, self.rules = self.problem.cls, self.problem.measure.name, self.problem.rules(self.limits)
 
     @cached_property
     def _radii(self) -> dict[Hashable, tuple[int, list[Any]]]:

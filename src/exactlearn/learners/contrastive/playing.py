@@ -181,7 +181,7 @@ def worst_case(
             adversary = _Adversary(board, chosen, target)
             return adversary.search.worst_case(chosen.name, adversary.root, adversary.replay)
     except LimitReached:  # Before the search began.
-        return WorstCase(str(getattr(learner, "name", learner)), 0, None)
+        return WorstCase(learner=str(getattr(learner, "name", learner)))
 
 
 def run(

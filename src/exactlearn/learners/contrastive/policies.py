@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 
 from exactlearn.core.errors import InputError
-from exactlearn.engines.optimal_play import Oracle
 from exactlearn.learners.contrastive.learner import Board, Dialogue, Learner
+from exactlearn.measures.optimal_play import OptimalPlay
 from exactlearn_solvers.bits.sets import from_int
 
 
@@ -55,7 +55,7 @@ def greedy(board: Board) -> Learner:
 
 def optimal(board: Board) -> Learner:
     """Plays each position perfectly."""
-    oracle = Oracle(board.problem, board.limits)
+    oracle = OptimalPlay(board.rules, board.limits)
 
     def best(remaining: int) -> int:
         oracle.limits = oracle.search.limits = board.limits  # Each run lends the board its own.

@@ -48,7 +48,7 @@ def by_radius(learner: Learner, domain: Any, *, distance: Any = None, step: Any 
     def radii(instance: Any) -> Sequence[Any]:
         if not board:
             return range(1, count + 1)
-        x, gaps = board.cls.column_of(instance), board.problem.distance
+        x, gaps = board.cls.column_of(instance), board.problem.distances
         # The radius 0 is worth trying only if another instance is there, or as the only way to ask for the label.
         return gaps.radii(x)[int(np.count_nonzero(gaps.ranks[x] == 0) == 1) :] or [0]
 
@@ -82,7 +82,7 @@ def self_directed(learner: Learner, cls: Any, distance: Any = None) -> Learner:
 
     def order(x: int, remaining: int) -> list[int]:
         if board.model == "cs_min":
-            gaps = board.problem.distance.ranks[x]
+            gaps = board.problem.distances.ranks[x]
         else:
             codes = cls.codes[elements(remaining)]
             gaps = np.count_nonzero(codes != codes[:, [x]], axis=0)

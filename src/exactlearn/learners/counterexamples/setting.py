@@ -15,7 +15,8 @@ from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.arguments import fraction, share
 from exactlearn.core.errors import InputError
 from exactlearn.core.names import aligned, has_names, keys
-from exactlearn.measures.games.mq import Membership
+from exactlearn.measures.games.mq import MembershipRules
+from exactlearn.measures.subject import Subject
 from exactlearn_solvers.bits.sets import elements, pack, to_int
 from exactlearn_solvers.runtime.limits import Limits
 
@@ -56,7 +57,7 @@ class Setting:
     @cached_property
     def cells(self) -> list[dict[int, int]]:
         """For each instance, the set of concepts with each label's code, the smaller first."""
-        rules = Membership(self.cls)
+        rules = MembershipRules(Subject(self.cls))
         rules.checked_cells(self.limits)
         code = {label: index for index, label in enumerate(self.labels)}
         sets = (rules.label_sets(rules.everyone, x) for x in range(len(self.weights)))

@@ -178,7 +178,7 @@ def worst_case(
         try:
             setting = Setting(cls, weights, prior, eps, limits)
         except LimitReached:
-            return WorstCase(chosen.name, 0, None)
+            return WorstCase(learner=chosen.name)
         adversary = Adversary(setting, chosen, target)
 
         def replay(moves: Iterator[tuple[int, int, int]]) -> Transcript:

@@ -1,40 +1,39 @@
-"""Membership queries, and the self-directed learner's predictions."""
+"""Membership queries."""
 
-from functools import cached_property
+from dataclasses import dataclass
 
-from exactlearn.core.moves import Query, Reply
-from exactlearn.measures.rules import MatrixRules
+from exactlearn.classes.distances import Distance
+from exactlearn.core.moves import Reply
+from exactlearn.measures.batch import Batch
+from exactlearn.measures.query_game import QueryGame
+from exactlearn.measures.registry import register
+from exactlearn.measures.rules import MatrixRules, Rules
+from exactlearn.measures.subject import Subject
+from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.games.game import Game
 from exactlearn_solvers.runtime.limits import Limits
 
 
-class Membership(MatrixRules):
-    """`mq`: the reply to x is c(x). Query x is instance x."""
+@register
+@dataclass(frozen=True)
+class Membership(QueryGame):
+    name = "mq"
+    summary = "membership queries: the reply to x is c(x)"
+    takes_eps = has_certificate = is_stored = ends_by_instances = True
+    respects = "flips"
+    reply_form = "label"
 
-    @cached_property
-    def queries(self) -> list[Query]:
-        return [Query(instance) for instance in self.cls.instances]
+    def rules_on(self, subject: Subject) -> Rules:
+        return MembershipRules(subject)
 
+    def on_batch(self, batch: Batch, distance: Distance | None) -> Ints:
+        return batch.depths(batch.cells.reshape(batch.count, batch.instances, 2))
+
+
+class MembershipRules(MatrixRules):
     def split(self, remaining: int, query: int) -> dict[Reply, int]:
         return {Reply(label): members for label, members in self.label_sets(remaining, query).items()}
 
     def game(self, limits: Limits) -> Game:
         cells, starts, _ = self.checked_cells(limits)
         return Game(len(self.cls), cells, starts, symmetries=self.symmetries)
-
-
-class SelfDirected(Membership):
-    """`sd`: a membership query with a prediction, which costs only if wrong.
-
-    Query `x * len(labels) + code` predicts label number `code` at instance x. The game is that of `mq`.
-    """
-
-    @cached_property
-    def queries(self) -> list[Query]:
-        return [Query(instance, prediction=label) for instance in self.cls.instances for label in self.labels]
-
-    def split(self, remaining: int, query: int) -> dict[Reply, int]:
-        return super().split(remaining, query // len(self.labels))
-
-    def cost(self, query: int, reply: Reply) -> int:
-        return int(reply.label != self.labels[query % len(self.labels)])

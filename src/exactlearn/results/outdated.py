@@ -7,7 +7,6 @@ from pathlib import Path
 from exactlearn.certificates.certificate import Certificate
 from exactlearn.certificates.checker import FORMAT
 from exactlearn.certificates.writing import question
-from exactlearn.classes.distances import measured
 from exactlearn.core.errors import InputError
 from exactlearn.core.writing import begins_with
 from exactlearn.results.result import Result
@@ -28,16 +27,14 @@ def discard(file: Path, result: Result | None = None) -> None:
 
 
 def _covers(file: Path, result: Result) -> bool:
-    problem, limits = result.problem, Limits(TABULATING_SECONDS)
+    problem, limits = replace(result.problem), Limits(TABULATING_SECONDS)
     try:
         old = Certificate.load(file).document
-        if problem.model is not None or old["measure"] != problem.measure:
+        if not problem.measure.has_certificate or old["measure"] != result.measure:
             return False
         if old["lower"] < result.lower or (result.upper is not None and old["upper"] > result.upper):
             return False
-        problem.cls.tabulate(limits)
-        if problem.distance is not None:
-            problem = replace(problem, distance=measured(problem.cls, problem.distance, limits))
+        problem.tabulate(limits)
         asked = question(problem)
     except (InputError, LimitReached, MemoryError, KeyError, TypeError):
         return False

@@ -1,0 +1,1 @@
+"""The combinatorial dimensions, a file each."""

@@ -1,0 +1,47 @@
+"""The Littlestone dimension."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from exactlearn.measures.dimension import Dimension, DistinctColumns, by_halving
+from exactlearn.measures.progress import Progress
+from exactlearn.measures.registry import register
+from exactlearn.measures.witnesses import MistakeTree
+from exactlearn_solvers.bits.sets import to_int
+
+MAX_REMEMBERED_SETS = 2**22
+
+
+@register
+@dataclass(frozen=True)
+class Littlestone(Dimension):
+    name = "littlestone"
+    summary = "Littlestone dimension: the fewest mistakes when the adversary picks the instances"
+    respects = "flips"
+    is_stored = True
+    ceiling = staticmethod(by_halving)
+
+    def search(self, table: DistinctColumns, progress: Progress) -> None:
+        from exactlearn_solvers.dimensions.shattering import shattered_tree
+
+        cls, (cells, starts, symbols) = table.cls, table.cells
+        slots = min(len(cls) ** 2, MAX_REMEMBERED_SETS, progress.limits.memory // 16 // cells.shape[1])
+        tree = progress.run(shattered_tree, cells, starts, max(1, slots)).tolist()
+        sets = [to_int(cell) for cell in cells]
+        instances = [cls.instances[x] for x in np.repeat(table.columns, np.diff(starts)).tolist()]
+
+        def subtree(node: int, members: int) -> MistakeTree:
+            if 2 * node >= len(tree):
+                return MistakeTree(None, {}, cls.concepts[members.bit_length() - 1])
+            children = sorted((tree[child], child) for child in (2 * node, 2 * node + 1))
+            branches = {table.labels[symbols[cell]]: subtree(child, members & sets[cell]) for cell, child in children}
+            return MistakeTree(instances[tree[2 * node]], branches)
+
+        progress.witness = subtree(1, (1 << len(cls)) - 1)
+
+    def loop(self) -> Callable[..., None]:
+        from exactlearn_solvers.dimensions.batch import shattered_trees
+
+        return shattered_trees

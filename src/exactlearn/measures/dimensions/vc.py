@@ -1,0 +1,36 @@
+"""The VC dimension."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.core.errors import InputError
+from exactlearn.measures.dimension import Dimension, DistinctColumns, by_halving
+from exactlearn.measures.progress import Progress
+from exactlearn.measures.registry import register
+from exactlearn.measures.witnesses import ShatteredSet
+
+
+@register
+@dataclass(frozen=True)
+class VapnikChervonenkis(Dimension):
+    name = "vc"
+    summary = "VC dimension: the size of the largest shattered set; needs two labels"
+    respects = "flips"
+    is_stored = True
+    ceiling = staticmethod(by_halving)
+
+    def check(self, cls: ConceptClass) -> None:
+        if len(cls.labels) > 2:
+            raise InputError(f"vc needs binary labels, and {cls.name} has {len(cls.labels)} labels")
+
+    def search(self, table: DistinctColumns, progress: Progress) -> None:
+        from exactlearn_solvers.dimensions.shattering import shattered_set
+
+        chosen = progress.run(shattered_set, table.rows[:, 0].copy())
+        progress.witness = ShatteredSet(tuple(table.cls.instances[x] for x in sorted(table.columns[chosen].tolist())))
+
+    def loop(self) -> Callable[..., None]:
+        from exactlearn_solvers.dimensions.batch import shattered_sets
+
+        return shattered_sets

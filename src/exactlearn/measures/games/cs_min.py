@@ -1,0 +1,28 @@
+"""Contrastive examples at minimum distance."""
+
+from dataclasses import dataclass
+
+from exactlearn.classes.distances import Distance
+from exactlearn.measures.batch import Batch
+from exactlearn.measures.contrasts import ContrastRules
+from exactlearn.measures.query_game import QueryGame
+from exactlearn.measures.registry import register
+from exactlearn.measures.rules import Rules
+from exactlearn.measures.subject import Subject
+from exactlearn_solvers.bits.sets import Ints
+
+
+@register
+@dataclass(frozen=True)
+class MinimumDistance(QueryGame):
+    name = "cs_min"
+    summary = "contrastive queries: c(x), and any nearest instance with another label"
+    needs_distance = takes_eps = has_certificate = is_stored = ends_by_instances = True
+    respects = "permutations"
+    reply_form = "nearest"
+
+    def rules_on(self, subject: Subject) -> Rules:
+        return ContrastRules(subject)
+
+    def on_batch(self, batch: Batch, distance: Distance | None) -> Ints:
+        return batch.under(distance, by_radius=False)

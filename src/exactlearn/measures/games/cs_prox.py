@@ -1,0 +1,75 @@
+"""Contrastive examples within a radius."""
+
+import math
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from exactlearn.classes.distances import Distance
+from exactlearn.core.arguments import fraction
+from exactlearn.core.errors import InputError
+from exactlearn.core.moves import Query
+from exactlearn.measures.batch import Batch
+from exactlearn.measures.contrasts import ContrastRules
+from exactlearn.measures.query_game import QueryGame
+from exactlearn.measures.registry import register
+from exactlearn.measures.rules import Rules
+from exactlearn.measures.subject import Subject
+from exactlearn_solvers.bits.sets import Ints
+from exactlearn_solvers.games.game import Permutations
+
+
+@register
+@dataclass(frozen=True)
+class Proximity(QueryGame):
+    name = "cs_prox"
+    summary = "contrastive queries: c(x), and any instance with another label within a radius that the learner chose"
+    typed_as = "an instance and a radius"
+    needs_distance = takes_eps = has_certificate = is_stored = ends_by_instances = True
+    respects = "permutations"
+    reply_form = "within"
+
+    def rules_on(self, subject: Subject) -> Rules:
+        return ProximityRules(subject)
+
+    def on_batch(self, batch: Batch, distance: Distance | None) -> Ints:
+        return batch.under(distance, by_radius=True)
+
+
+class ProximityRules(ContrastRules):
+    """A query per instance and distinct distance from it, in that order."""
+
+    distance: Distance
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self._counts = self.ranks.max(axis=1) + 1
+        self._first = np.cumsum(self._counts) - self._counts
+        self.columns = np.repeat(self.columns, self._counts)
+        self.radii = np.arange(len(self.columns)) - self._first[self.columns]
+
+    @cached_property
+    def queries(self) -> list[Query]:
+        return [Query(name, radius) for x, name in enumerate(self.cls.instances) for radius in self.distance.radii(x)]
+
+    def number(self, query: Query) -> int:
+        """A radius reaches as far as the largest distance within it."""
+        x = super().number(query)
+        first, last = self._first.item(x), self._first.item(x) + self._counts.item(x)
+        return bisect_right(self.queries, _radius(query), first, last, key=_radius) - 1
+
+    def written(self, query: int) -> dict[str, int]:
+        return {"query": self.columns.item(query), "radius": self.radii.item(query)}
+
+    def move_queries(self, concepts: Permutations, instances: Permutations) -> Permutations:
+        return (self._first[instances[:, self.columns]] + self.radii).astype(np.int32)
+
+
+def _radius(query: Query) -> Any:
+    radius = query.radius if query.radius == math.inf else fraction("a radius", query.radius)
+    if radius < 0:
+        raise InputError(f"a radius must be zero or more, not {query.radius}")
+    return radius

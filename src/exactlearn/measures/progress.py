@@ -1,0 +1,50 @@
+"""What an engine has proved so far."""
+
+from collections.abc import Callable
+from typing import Any
+
+from exactlearn.core.bounds import Bounds, Number
+from exactlearn_solvers.runtime.limits import Limits
+
+
+class Progress:
+    """An engine keeps this true at every step, so that whatever stops it leaves a result.
+
+    `policy` plays a game within `upper`. A dimension has a `witness`, and a class beyond tables `evidence`.
+    """
+
+    def __init__(self, name: str, limits: Limits, known: Bounds) -> None:
+        self.name, self.limits = name, limits
+        self.lower: Any = known.lower
+        self.upper: Any = known.upper
+        self.engine = "search"
+        self.policy: Any = None
+        self.witness: Any = None
+        self.evidence: Any = None
+        self._stop: BaseException | None = None
+
+    @property
+    def bounds(self) -> Bounds:
+        return Bounds(self.lower, self.upper)
+
+    def report(self, lower: Number = 0, upper: Number | None = None) -> str:
+        """Take in more bounds, and return the progress line."""
+        both = self.bounds & Bounds(lower, upper)
+        self.lower, self.upper = both.lower, both.upper
+        return f"{self.name} is in {both.bounds}"
+
+    def check(self) -> None:
+        """Raise whatever cut the last kernel short, or `LimitReached` if the time is up."""
+        if self._stop is not None:
+            raise self._stop
+        self.limits.check(self.report())
+
+    def run(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
+        """Return `kernel(*arguments, tally)`. If it was stopped, that is what it had found, and `check` raises."""
+        from exactlearn_solvers.runtime import stoppable
+
+        self.check()
+        tally = stoppable.new_tally(self.lower, self.upper)
+        found, self._stop = stoppable.run(kernel, arguments, tally, self.limits, self.name)
+        self.report(tally.item(stoppable.LOWER), tally.item(stoppable.UPPER))
+        return found

@@ -1,0 +1,52 @@
+"""Measures that are the least worst-case cost of a game between a learner and an adversary."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar, Literal
+
+from exactlearn.measures.measure import Measure
+from exactlearn.measures.optimal_play import OptimalPlay, SearchPolicy
+from exactlearn.measures.progress import Progress
+from exactlearn.measures.rules import Rules
+from exactlearn.measures.subject import Subject
+from exactlearn_solvers.runtime.limits import Limits
+
+
+@dataclass(frozen=True)
+class QueryGame(Measure):
+    """A game declares its `Rules`. The search, its pruning and the strategy come with them."""
+
+    typed_as: ClassVar[str] = "an instance"  # What a person types to ask a query.
+    counts_mistakes: ClassVar[bool] = False  # A query carries a prediction, and costs only if that is wrong.
+    # What a reply holds, where it can be had from one concept's formula: the label alone, or with a nearest
+    # contrast, or with one within a radius. The engines on formulas refuse a game that has none.
+    reply_form: ClassVar[Literal["label", "nearest", "within"] | None] = None
+    ends_by_instances: ClassVar[bool] = False  # One round per instance is always enough.
+
+    @abstractmethod
+    def rules_on(self, subject: Subject) -> Rules:
+        """The rules on a subject that is tabulated."""
+
+    def rules(self, subject: Subject, limits: Limits | None = None) -> Rules:
+        subject.tabulate(limits)
+        return self.rules_on(subject)
+
+    def policy(self, subject: Subject, memory: int) -> SearchPolicy:
+        return SearchPolicy(partial(self.rules, subject), memory)
+
+    def narrow(self, subject: Subject, progress: Progress) -> None:
+        limits = progress.limits
+        progress.policy = policy = self.policy(subject, limits.memory)
+        if self.ends_by_instances:
+            progress.report(upper=subject.cls.domain_size)
+        play = OptimalPlay(self.rules(subject, limits), limits, policy.groups)
+        everyone, one_by_one = play.rules.everyone, len(subject.cls) - 1
+        if play.is_finished(everyone):
+            progress.report(upper=0)
+            return
+        # Until its game is built, a model without an upper bound is not known to end at all.
+        progress.report(1, None if progress.upper is None else one_by_one)
+        if not progress.bounds.exact:
+            limits.check()
+            play.search.narrow(play.items(everyone), progress.lower, progress.upper or one_by_one, progress.report)
