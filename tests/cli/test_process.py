@@ -7,9 +7,9 @@ import sys
 import pytest
 
 IMPORTS = """
-import pkgutil, importlib, z3, exactlearn.symbolic, exactlearn.claims.best_distance
-for module in pkgutil.iter_modules(exactlearn.symbolic.__path__):
-    importlib.import_module(f"exactlearn.symbolic.{module.name}")
+import pkgutil, importlib, z3, exactlearn, exactlearn.claims.best_distance
+for module in pkgutil.walk_packages(exactlearn.__path__, "exactlearn."):
+    importlib.import_module(module.name)
 assert z3.z3._main_ctx is None
 """
 QUESTIONS = """

@@ -138,7 +138,7 @@ def test_bounds_hold_wherever_a_kernel_is_stopped(measure, steps, monkeypatch):
         bounds.limits.seconds = 0
         return found
 
-    monkeypatch.setattr("exactlearn_solvers.runtime.stoppable.Narrowing.run", stopped)
+    monkeypatch.setattr("exactlearn.measures.progress.Progress.run", stopped)
     result = el.solve(cls, measure)
     assert result.lower <= value <= result.upper
 

@@ -150,7 +150,7 @@ def test_batches_match_single_games(cases):
 def test_bit_extraction_without_the_processor_instruction():
     program = """
 import numba, numpy as np
-from exactlearn_solvers.bits.sets import extract
+from exactlearn_solvers.bits.intrinsics import extract
 run = numba.njit(lambda word, mask: extract(word, mask))
 for word, mask in np.random.default_rng(0).integers(0, 2**64, (200, 2), np.uint64):
     kept = [int(word) >> place & 1 for place in range(64) if int(mask) >> place & 1]

@@ -34,7 +34,7 @@ class Values:
 
     def __call__(self, cls: ConceptClass, measure: str, **options: Any) -> int:
         self.results.append(solved(cls, measure, self.limits, **options))
-        return self.results[-1].value
+        return int(self.results[-1].value)
 
 
 Cases = Callable[[Values], Iterable[Case]]
