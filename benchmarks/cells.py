@@ -6,7 +6,7 @@ import numpy as np
 
 import exactlearn as el
 from exactlearn import families
-from exactlearn.classes.distances import measured
+from exactlearn.matrices.distances import measured
 
 
 def shuffled(cell, seed):

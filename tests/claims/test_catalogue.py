@@ -11,8 +11,8 @@ from exactlearn.certificates import checker
 from exactlearn.claims import poster, statements
 from exactlearn.claims.catalogue import statements as selected
 from exactlearn.claims.statements import Case, statement
-from exactlearn.classes.distances import measured
 from exactlearn.cli import app
+from exactlearn.matrices.distances import measured
 
 FALSE = [
     "poster-table-2-mq",

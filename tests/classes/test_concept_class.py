@@ -9,7 +9,7 @@ import pytest
 
 import exactlearn as el
 from exactlearn import families
-from exactlearn.classes.distances import measured
+from exactlearn.matrices.distances import measured
 
 ROWS = [[0, 0, 1], [0, 1, 1], [1, 1, 1], [1, 0, 0]]
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import exactlearn as el
-from exactlearn.classes.distances import measured
+from exactlearn.matrices.distances import measured
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 DEFINITIONS = {

@@ -10,8 +10,8 @@ import z3
 
 import exactlearn as el
 from exactlearn import families, lrc
-from exactlearn.classes.distances import measured
 from exactlearn.core.names import show
+from exactlearn.matrices.distances import measured
 from exactlearn.symbolic import Metric
 
 ROWS = [[0, 0, 1], [0, 1, 1], [1, 1, 0], [1, 0, 0]]

@@ -9,7 +9,7 @@ from openpyxl import load_workbook
 
 import exactlearn as el
 from exactlearn import families
-from exactlearn.classes.distances import measured
+from exactlearn.matrices.distances import measured
 
 NAMES = ["a_b % c", '"x" & <y>', "=1+1", "'=x", "# 1", "-a;b,c|d\ne"]
 CLASSES = {

@@ -8,7 +8,7 @@ import pytest
 import brute_force
 import exactlearn as el
 from exactlearn import families
-from exactlearn.classes.distances import measured
+from exactlearn.matrices.distances import measured
 from registered import GAMES
 
 ROWS = list(csv.DictReader((Path(__file__).parents[1] / "known_values.csv").read_text().splitlines()))

@@ -13,9 +13,9 @@ from pysat.solvers import Cadical153
 from exactlearn.claims.orderings import as_metric
 from exactlearn.claims.quantities import solved
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.classes.distances import measured
 from exactlearn.core import arguments
 from exactlearn.core.errors import Interrupted, TooLarge
+from exactlearn.matrices.distances import measured
 from exactlearn.measures.problem import Problem
 from exactlearn.results.result import Result
 from exactlearn_solvers.bits.sets import Ints

@@ -15,7 +15,8 @@ from typing import Any
 from exactlearn import families, lrc
 from exactlearn.claims.logarithms import log, log2
 from exactlearn.claims.statements import Case, Values, statement
-from exactlearn.classes.concept_class import ConceptClass, show
+from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.core.names import show
 from exactlearn.learners.counterexamples.expectation import plain, written
 from exactlearn.learners.counterexamples.learners import Majority, Randomized
 from exactlearn.learners.counterexamples.setting import Setting, VersionSpace

@@ -8,10 +8,10 @@ import numpy as np
 from exactlearn.claims.quantities import COSTS, QUANTITIES, needs_distance, quantity, symmetry_of
 from exactlearn.claims.universe import SYMMETRIES, Universe, class_of, distance_on, tables_of, texts_of
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.classes.distances import Distance
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, Interrupted, one_of
 from exactlearn.jobs.workers import Workers
+from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import Batch
 from exactlearn_solvers.bits.sets import Words
 from exactlearn_solvers.runtime.limits import Limits

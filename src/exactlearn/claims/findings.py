@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn.classes.concept_class import ConceptClass, show
+from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.core.names import show
 from exactlearn.core.verdict import Verdict
 from exactlearn.measures import registry
 from exactlearn.results.result import Result

@@ -9,7 +9,7 @@ from exactlearn.claims.orderings import every_distance
 from exactlearn.claims.quantities import quantity
 from exactlearn.claims.statements import Case, Values, claim, statement
 from exactlearn.claims.universe import Universe, class_of, tables_of
-from exactlearn.classes.distances import Distance
+from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import Batch
 
 claim("inequality-sd-cs-min", "⌈sd/2⌉ ≤ cs_min", "ceil(sd/2) <= cs_min")

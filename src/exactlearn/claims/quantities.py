@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from exactlearn.claims.universe import SYMMETRIES, class_of
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.classes.distances import Distance
 from exactlearn.engines.batch import values_of
 from exactlearn.learners.counterexamples.expectation import expected
 from exactlearn.learners.counterexamples.learners import LEARNERS
+from exactlearn.matrices.distances import Distance
 from exactlearn.measures import registry
 from exactlearn.measures.batch import Batch
 from exactlearn.measures.problem import Problem, measure_of

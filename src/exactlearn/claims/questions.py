@@ -16,9 +16,9 @@ from exactlearn.claims.language import Formula, parse
 from exactlearn.claims.quantities import COSTS, QUANTITIES, needs_distance, quantity, symmetry_of
 from exactlearn.claims.universe import SYMMETRIES, Tables, class_of, distance_on
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.classes.distances import Distance
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.verdict import Verdict
+from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import Batch
 from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.runtime.limits import Limits

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn.classes.concept_class import ConceptClass, Table
-from exactlearn.classes.distances import NAMES, Distance, measured
 from exactlearn.core.errors import InputError, TooLarge, one_of
+from exactlearn.matrices.distances import NAMES, Distance, measured
 from exactlearn_solvers.bits.sets import Ints, Words, unpack
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.symmetry.orbits import orbit_counts, representatives

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.classes.labels import Codes, as_array, encode, first_rows
 from exactlearn.core.errors import InputError
 from exactlearn.core.names import aligned, aligned_rows, has_names, is_frame, is_numbering, keys, show
+from exactlearn.matrices.labels import Codes, as_array, encode, first_rows
 from exactlearn_solvers.runtime.limits import Limits
 
 
@@ -247,8 +247,8 @@ class ConceptClass:
 
     def save(self, path: Any) -> None:
         """Write the class to a file that `read` opens. The extension chooses the format."""
-        from exactlearn.classes.distances import measured
-        from exactlearn.files.saving import Saved, keeps_distance, save
+        from exactlearn.matrices.distances import measured
+        from exactlearn.matrices.saving import Saved, keeps_distance, save
 
         distance, squared, kept = self.distance, False, keeps_distance(path)
         if kept and distance is not None and not isinstance(distance, str):
@@ -270,7 +270,7 @@ class ConceptClass:
         return f"<ConceptClass {self.name}{size}>"
 
     def _repr_html_(self) -> str:
-        from exactlearn.reports.html import class_html
+        from exactlearn.matrices.html import class_html
 
         return class_html(self)
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from exactlearn.classes.concept_class import ConceptClass, Table
-from exactlearn.classes.distances import measured
 from exactlearn.core.errors import InputError
 from exactlearn.core.names import Names, aligned, has_names, is_frame, places
+from exactlearn.matrices.distances import measured
 
 
 def restriction(cls: ConceptClass, concepts: Iterable[Any] | None, instances: Iterable[Any] | None) -> ConceptClass:

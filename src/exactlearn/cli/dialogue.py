@@ -5,10 +5,10 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from exactlearn.classes.concept_class import show
 from exactlearn.core.arguments import fraction
 from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Query, Reply
+from exactlearn.core.names import show
 from exactlearn.measures.optimal_play import OptimalPlay
 from exactlearn.measures.problem import Problem
 from exactlearn.reports.formats import printable

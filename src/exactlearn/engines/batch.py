@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.classes.distances import Distance
 from exactlearn.core.bounds import Bounds, Number
+from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import UNSETTLED, Batch
 from exactlearn.measures.measure import Measure
 from exactlearn.measures.problem import Problem

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from exactlearn.classes.concept_class import ConceptClass, Family, Table
-from exactlearn.classes.labels import check_size
 from exactlearn.core.arguments import whole
 from exactlearn.core.errors import InputError, TooLarge
+from exactlearn.matrices.labels import check_size
 from exactlearn_solvers.runtime.limits import Limits
 
 MAX_VARIABLES = 10_000

@@ -3,8 +3,8 @@
 import numpy as np
 
 from exactlearn.classes.concept_class import ConceptClass, Family, Table
-from exactlearn.classes.labels import check_size
 from exactlearn.core.arguments import whole
+from exactlearn.matrices.labels import check_size
 from exactlearn_solvers.runtime.limits import Limits
 
 GROUP = 100

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.classes.concept_class import ConceptClass, Family, Table, show
-from exactlearn.classes.labels import check_size
+from exactlearn.classes.concept_class import ConceptClass, Family, Table
 from exactlearn.core.arguments import whole
 from exactlearn.core.errors import TooLarge
-from exactlearn.core.names import Point
+from exactlearn.core.names import Point, show
 from exactlearn.families.boolean import MAX_VARIABLES, signed
+from exactlearn.matrices.labels import check_size
 from exactlearn_solvers.runtime.limits import Limits
 
 

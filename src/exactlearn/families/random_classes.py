@@ -3,10 +3,10 @@
 import numpy as np
 
 from exactlearn.classes.concept_class import ConceptClass, Family, Table
-from exactlearn.classes.labels import check_size, first_rows
 from exactlearn.core.arguments import share, whole
 from exactlearn.core.errors import InputError
 from exactlearn.families.boolean import signed
+from exactlearn.matrices.labels import check_size, first_rows
 from exactlearn_solvers.runtime.limits import Limits
 
 MAX_ROUNDS = 1000

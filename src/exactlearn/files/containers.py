@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn.classes.labels import MAX_CELLS
 from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.files.grid import Grid, from_cells, from_text
-from exactlearn.files.saving import FORMAT, VERSION
+from exactlearn.matrices.labels import MAX_CELLS
+from exactlearn.matrices.saving import FORMAT, VERSION
 
 MAX_BYTES = 8 * MAX_CELLS
 PARTS = ("matrix", "concepts", "instances", "coordinates", "distance")

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.classes.distances import NAMES, measured
 from exactlearn.core.errors import InputError
+from exactlearn.core.paths import FilePath, blaming
 from exactlearn.files.containers import Source, load
 from exactlearn.files.grid import ALL, Grid
 from exactlearn.files.layout import NAME_TITLE, with_corner, without_titles
-from exactlearn.files.paths import FilePath, blaming
-from exactlearn.files.words import as_names, counts_up
+from exactlearn.matrices.distances import NAMES, measured
+from exactlearn.matrices.words import as_names, counts_up
 
 
 def read_distance(path: FilePath, cls: ConceptClass, encoding: str | None = None) -> Any:

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.classes.labels import MAX_CELLS
 from exactlearn.core.errors import InputError, TooLarge
-from exactlearn.files.saving import FORMAT
-from exactlearn.files.words import NUMBER, cleaned, meanings
+from exactlearn.matrices.labels import MAX_CELLS
+from exactlearn.matrices.saving import FORMAT
+from exactlearn.matrices.words import NUMBER, cleaned, meanings
 
 SEPARATORS = ("\t", ";", ",", "|")
 SAMPLE_LINES = 50

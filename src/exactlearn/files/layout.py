@@ -14,7 +14,7 @@ import numpy as np
 
 from exactlearn.core.errors import InputError
 from exactlearn.files.grid import ALL, BLANK, Grid
-from exactlearn.files.words import MISSING, counts_up, is_series, is_word
+from exactlearn.matrices.words import MISSING, counts_up, is_series, is_word
 
 NAME_TITLE = re.compile(r"no\.|row|unnamed: \d+|index|(name|id|concept|instance)s?|hypothes[ie]s", re.IGNORECASE)
 SAVETXT_NUMBER = re.compile(r"-?\d\.\d{18}e[-+]\d+")

@@ -11,17 +11,17 @@ from typing import Any
 import numpy as np
 
 from exactlearn.classes.concept_class import ConceptClass, Table
-from exactlearn.classes.distances import NAMES, Distance
-from exactlearn.classes.labels import as_array, encode
 from exactlearn.core.arguments import whole
 from exactlearn.core.errors import InputError
 from exactlearn.core.names import show
+from exactlearn.core.paths import FilePath, blaming
 from exactlearn.files.containers import Parts, Source, load
 from exactlearn.files.geometry import exact, placed, read_coordinates, read_distance
 from exactlearn.files.grid import Grid
 from exactlearn.files.layout import Column, Options, selection
-from exactlearn.files.paths import FilePath, blaming
 from exactlearn.files.tables import parts_of
+from exactlearn.matrices.distances import NAMES, Distance
+from exactlearn.matrices.labels import as_array, encode
 
 
 def read(

@@ -11,8 +11,8 @@ from exactlearn.core.errors import InputError
 from exactlearn.files.containers import Parts, check_version
 from exactlearn.files.grid import ALL, BLANK, Grid
 from exactlearn.files.layout import Layout, Options, layout, selection, title_of, without_titles
-from exactlearn.files.saving import FORMAT
-from exactlearn.files.words import MISSING, as_names, cleaned, counts_up, is_word, meanings
+from exactlearn.matrices.saving import FORMAT
+from exactlearn.matrices.words import MISSING, as_names, cleaned, counts_up, is_word, meanings
 
 TOTALS = re.compile(r"(grand )?totals?|sum", re.IGNORECASE)
 VERBATIM = "give --verbatim (verbatim=True)"

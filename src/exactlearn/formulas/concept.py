@@ -9,10 +9,10 @@ from typing import Any
 
 import z3
 
-from exactlearn.classes.concept_class import show
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, TooLarge, one_of
 from exactlearn.core.moves import Reply
+from exactlearn.core.names import show
 from exactlearn.formulas.formula_files import formula_of
 from exactlearn.formulas.metrics import Metric
 from exactlearn.formulas.spaces import Columns, Portable, Space, checked

@@ -9,10 +9,10 @@ from typing import Any
 
 import z3
 
-from exactlearn.classes.distances import NAMES, Distance
 from exactlearn.core.arguments import fraction
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.names import aligned, has_names, is_frame, is_numbering, keys
+from exactlearn.matrices.distances import NAMES, Distance
 from exactlearn_solvers.smt.terms import Number, Point, Term, equals, folded, listed, number
 
 

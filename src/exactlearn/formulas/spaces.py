@@ -11,11 +11,11 @@ import numpy as np
 import z3
 
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.classes.distances import measured, required
 from exactlearn.core.arguments import fraction
 from exactlearn.core.errors import InputError
 from exactlearn.core.names import aligned, is_frame
 from exactlearn.formulas.metrics import Metric, TableMetric
+from exactlearn.matrices.distances import measured, required
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.runtime.supervision import paced, supervised
 from exactlearn_solvers.smt import terms

@@ -10,9 +10,9 @@ import z3
 from numpy.typing import NDArray
 
 from exactlearn.classes.concept_class import Table
-from exactlearn.classes.labels import amount
 from exactlearn.core.errors import TooLarge
 from exactlearn.formulas.spaces import Space
+from exactlearn.matrices.labels import amount
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.smt import terms
 from exactlearn_solvers.smt.evaluation import LARGEST, Unsupported, evaluate

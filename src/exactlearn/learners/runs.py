@@ -5,9 +5,9 @@ from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from exactlearn.classes.concept_class import show
 from exactlearn.core.bounds import Bounds
 from exactlearn.core.errors import Interrupted
+from exactlearn.core.names import show
 from exactlearn.results.strategy import Run
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.classes.distances import Distance
+from exactlearn.matrices.distances import Distance
 from exactlearn_solvers.bits.sets import Ints, Words
 from exactlearn_solvers.runtime.limits import Limits
 

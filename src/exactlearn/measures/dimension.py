@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.classes.distances import Distance
-from exactlearn.classes.labels import first_rows
 from exactlearn.core.errors import TooLarge
+from exactlearn.matrices.distances import Distance
+from exactlearn.matrices.labels import first_rows
 from exactlearn.measures.batch import UNSETTLED, Batch
 from exactlearn.measures.measure import Measure
 from exactlearn.measures.progress import Progress

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.classes.distances import Distance
+from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import UNSETTLED, Batch
 from exactlearn.measures.progress import Progress
 from exactlearn.measures.subject import Subject

@@ -5,9 +5,9 @@ from fractions import Fraction
 from typing import Any
 
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.classes.distances import NAMES, required
 from exactlearn.core.arguments import share
 from exactlearn.core.errors import InputError, one_of
+from exactlearn.matrices.distances import NAMES, required
 from exactlearn.measures import registry
 from exactlearn.measures.custom import CustomGame, QueryModel
 from exactlearn.measures.goals import GOALS

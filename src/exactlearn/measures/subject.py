@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.classes.distances import Distance, measured
+from exactlearn.matrices.distances import Distance, measured
 from exactlearn.measures.goals import Goal
 from exactlearn_solvers.runtime.limits import Limits
 

@@ -11,8 +11,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox, ScaledTranslation
 
-from exactlearn.classes.concept_class import show
 from exactlearn.core.errors import InputError
+from exactlearn.core.names import show
 from exactlearn.reports.formats import printable
 from exactlearn.results.strategy import Strategy
 

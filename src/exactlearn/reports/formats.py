@@ -10,7 +10,7 @@ from typing import Any
 
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.writing import require_writable
-from exactlearn.files.words import as_text
+from exactlearn.matrices.words import as_text
 
 EXTENSIONS = {".txt": "text", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".json": "json"}
 FORMATS = tuple(EXTENSIONS.values())

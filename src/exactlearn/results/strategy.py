@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from exactlearn.classes.concept_class import show
 from exactlearn.core.errors import InputError, TooLarge
+from exactlearn.core.names import show
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.rules import Rules
 from exactlearn_solvers.bits.sets import elements

@@ -26,7 +26,7 @@ def command(
     import pandas as pd
 
     from exactlearn.claims.best_distance import best_distance
-    from exactlearn.classes.concept_class import show
+    from exactlearn.core.names import show
 
     require_writable(save)
     require_apart([save], [source, reader.coordinates])

@@ -23,8 +23,8 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Label a point by a formula, and find a nearest point with the other label."""
-    from exactlearn.classes.concept_class import show
     from exactlearn.core import arguments
+    from exactlearn.core.names import show
     from exactlearn.formulas.concept import Concept
     from exactlearn_solvers.runtime.limits import LimitReached
     from exactlearn_solvers.runtime.supervision import supervised

@@ -57,7 +57,7 @@ def command(
 
 def _concept(cls: Any, text: str | None) -> Any:
     """Read a name as it is shown, else a string of labels, else a row number."""
-    from exactlearn.classes.concept_class import show
+    from exactlearn.core.names import show
 
     if text is None:
         return None

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import z3
 
-from exactlearn.classes.concept_class import show
 from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Query, Reply
+from exactlearn.core.names import show
 from exactlearn.formulas.concept import Concept, in_closure
 from exactlearn.formulas.metrics import Metric
 from exactlearn.formulas.symbolic_class import SymbolicClass, compact, spelled_out

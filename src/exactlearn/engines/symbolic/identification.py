@@ -6,10 +6,10 @@ from functools import reduce
 from operator import or_
 from typing import Any, NamedTuple
 
-from exactlearn.classes.concept_class import show
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, Interrupted
 from exactlearn.core.moves import Query, Reply
+from exactlearn.core.names import show
 from exactlearn.core.verdict import Verdict
 from exactlearn.engines.symbolic.confusable import Twins, as_query, formula_for, problem_of
 from exactlearn.formulas.concept import Concept

@@ -8,9 +8,9 @@ from typing import Any
 
 import z3
 
-from exactlearn.classes.concept_class import show
 from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Query, Reply
+from exactlearn.core.names import show
 from exactlearn.engines.symbolic.confusable import Sweep
 from exactlearn.engines.symbolic.version_space import VersionSpace
 from exactlearn.formulas.concept import Concept

@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from exactlearn.classes.concept_class import ConceptClass, show
+from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.moves import Query, Reply
+from exactlearn.core.names import show
 from exactlearn.learners.contrastive.choosing import learner_for
 from exactlearn.learners.contrastive.learner import Board, Dialogue, Learner
 from exactlearn.learners.runs import CostliestPath, Transcript, WorstCase

@@ -4,10 +4,10 @@ import random
 from collections.abc import Callable, Collection, Hashable, Iterator
 from typing import Any
 
-from exactlearn.classes.concept_class import show
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.moves import Query, Reply
+from exactlearn.core.names import show
 from exactlearn.learners.counterexamples.bounds import pac_rounds
 from exactlearn.learners.counterexamples.learners import Learner, learner_of
 from exactlearn.learners.counterexamples.setting import Setting, VersionSpace, bitset

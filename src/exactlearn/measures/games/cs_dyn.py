@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from exactlearn.classes.distances import Distance
+from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import Batch
 from exactlearn.measures.contrasts import ContrastRules
 from exactlearn.measures.query_game import QueryGame

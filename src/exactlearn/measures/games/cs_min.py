@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from exactlearn.classes.distances import Distance
+from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import Batch
 from exactlearn.measures.contrasts import ContrastRules
 from exactlearn.measures.query_game import QueryGame

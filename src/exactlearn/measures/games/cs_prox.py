@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn.classes.distances import Distance
 from exactlearn.core.arguments import fraction
 from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Query
+from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import Batch
 from exactlearn.measures.contrasts import ContrastRules
 from exactlearn.measures.query_game import QueryGame

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from exactlearn.classes.distances import Distance
-from exactlearn.classes.labels import Codes
 from exactlearn.core.moves import Query, Reply
+from exactlearn.matrices.distances import Distance
+from exactlearn.matrices.labels import Codes
 from exactlearn.measures.batch import Batch
 from exactlearn.measures.query_game import QueryGame
 from exactlearn.measures.registry import register

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from exactlearn.classes.distances import Distance
 from exactlearn.core.moves import Reply
+from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import Batch
 from exactlearn.measures.query_game import QueryGame
 from exactlearn.measures.registry import register

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn.classes.distances import Distance
 from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Query, Reply
+from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import Batch
 from exactlearn.measures.games.mq import MembershipRules
 from exactlearn.measures.query_game import QueryGame

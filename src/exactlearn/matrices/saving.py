@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.core.names import Names, show
+from exactlearn.core.paths import FilePath, blaming
 from exactlearn.core.writing import replacing
-from exactlearn.files.paths import FilePath, blaming
-from exactlearn.files.words import as_text, cleaned, meanings
+from exactlearn.matrices.words import as_text, cleaned, meanings
 
 FORMAT, VERSION = "exactlearn-class", 1
 SHEET_SHAPE = (2**20, 2**14)

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.classes import norms
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.arguments import fraction
 from exactlearn.core.errors import InputError, TooLarge, one_of
 from exactlearn.core.names import aligned_square, axis_places, places
+from exactlearn.matrices import norms
 from exactlearn_solvers.runtime.limits import Limits
 
 NAMES = ("hamming", "l1", "l2", "linf", "discrete")

@@ -3,8 +3,9 @@
 from contextlib import suppress
 from html import escape
 
-from exactlearn.classes.concept_class import ConceptClass, show
+from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.errors import InputError
+from exactlearn.core.names import show
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 MAX_ROWS, MAX_COLUMNS = 16, 32
