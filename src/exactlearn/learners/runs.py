@@ -7,8 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from exactlearn.core.bounds import Bounds
 from exactlearn.core.errors import Interrupted
-from exactlearn.core.names import show
-from exactlearn.results.strategy import Run
+from exactlearn.core.play import Run
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 Position = TypeVar("Position", bound=Hashable)
@@ -22,24 +21,12 @@ def check_room(limits: Limits, entries: int, status: str, bytes_each: int = BYTE
         raise LimitReached(f"the memory limit of {limits.memory / 2**20:,.0f} MB ran out")
 
 
-@dataclass(frozen=True)
-class Transcript(Run):
-    """A run, with the number of concepts left after each round where the class is known."""
-
-    remaining: tuple[int, ...] = ()
-
-    def __str__(self) -> str:
-        notes = [f" ({left:,} left)" for left in self.remaining] or [""] * len(self.rounds)
-        lines = [f"{i}. {query}: {reply}{note}" for i, ((query, reply), note) in enumerate(zip(self.rounds, notes), 1)]
-        return "\n".join([*lines, f"answer {show(self.answer)}, at a cost of {self.cost}"])
-
-
 @dataclass(frozen=True, repr=False, kw_only=True)
 class WorstCase(Bounds):
     """Proved bounds on a learner's cost over all targets and replies, and a `run` that reaches an exact one."""
 
     learner: str
-    run: Transcript | None = None
+    run: Run | None = None
 
     def __str__(self) -> str:
         relation = "{}" if self.exact else "in {} (proved bounds, not an exact value)"
@@ -99,7 +86,7 @@ class CostliestPath(Generic[Position]):
             yield move
             _, move, after = self.solved[after]
 
-    def worst_case(self, learner: str, start: Position, replay: Callable[[Iterator[Any]], Transcript]) -> WorstCase:
+    def worst_case(self, learner: str, start: Position, replay: Callable[[Iterator[Any]], Run]) -> WorstCase:
         """Search within the limits. `replay` turns the moves into a run."""
         try:
             value = self.value(start)

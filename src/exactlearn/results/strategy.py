@@ -7,6 +7,7 @@ from typing import Any
 
 from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.core.names import show
+from exactlearn.core.play import Run
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.rules import Rules
 from exactlearn_solvers.bits.sets import elements
@@ -16,19 +17,6 @@ MAX_GRAPH_NODES = 200_000
 
 # From the remaining concepts and the budget left to the number of a query that keeps within it. It must pickle.
 Policy = Callable[[int, int], int]
-
-
-@dataclass(frozen=True)
-class Run:
-    """One play: the (query, reply) rounds, the concept that the learner outputs, and the cost in the measure."""
-
-    rounds: tuple[tuple[Any, Any], ...]
-    answer: Hashable
-    cost: int
-
-    def __str__(self) -> str:
-        lines = [f"{number}. {show(query)}: {show(reply)}" for number, (query, reply) in enumerate(self.rounds, 1)]
-        return "\n".join([*lines, f"answer {show(self.answer)}, at a cost of {self.cost}"])
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ import z3
 from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Query, Reply
 from exactlearn.core.names import show
+from exactlearn.core.play import Run
 from exactlearn.engines.symbolic.confusable import Sweep
 from exactlearn.engines.symbolic.version_space import VersionSpace
 from exactlearn.formulas.concept import Concept
 from exactlearn.formulas.symbolic_class import SymbolicClass, as_symbolic
 from exactlearn.measures.problem import Problem
-from exactlearn.results.strategy import Run
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.runtime.supervision import supervised
 from exactlearn_solvers.smt import terms

@@ -11,9 +11,10 @@ from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.moves import Query, Reply
 from exactlearn.core.names import show
+from exactlearn.core.play import Run
 from exactlearn.learners.contrastive.choosing import learner_for
 from exactlearn.learners.contrastive.learner import Board, Dialogue, Learner
-from exactlearn.learners.runs import CostliestPath, Transcript, WorstCase
+from exactlearn.learners.runs import CostliestPath, WorstCase
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 Teacher = Callable[[Query], Any]  # It returns a Reply, or a tuple of a Reply's fields.
@@ -34,14 +35,14 @@ def _advance(dialogue: Dialogue, reply: Any, rounds: int) -> tuple[Query | None,
         return None, end.value
 
 
-def _converse(learner: Learner, teacher: Callable[[Query], Reply], limits: Limits) -> Transcript:
+def _converse(learner: Learner, teacher: Callable[[Query], Reply], limits: Limits) -> Run:
     dialogue, reply = learner.dialogue(), None
     rounds: list[tuple[Query, Reply]] = []
     while True:
         limits.check()
         query, answer = _advance(dialogue, reply, len(rounds))
         if query is None:
-            return Transcript(tuple(rounds), answer, sum(_cost(*both) for both in rounds))
+            return Run(tuple(rounds), answer, sum(_cost(*both) for both in rounds))
         rounds.append((query, reply := teacher(query)))
 
 
@@ -63,7 +64,7 @@ def _check_answer(board: Board, learner: Learner, answer: Any, remaining: int) -
             )
 
 
-def _on_board(board: Board, learner: Learner, teacher: Callable[[Query, int], Reply]) -> Transcript:
+def _on_board(board: Board, learner: Learner, teacher: Callable[[Query, int], Reply]) -> Run:
     """Play a run in which every reply, and then the answer, is checked against the version space."""
     spaces = [board.rules.everyone]
 
@@ -74,7 +75,7 @@ def _on_board(board: Board, learner: Learner, teacher: Callable[[Query, int], Re
 
     played = _converse(learner, checked, board.limits)
     _check_answer(board, learner, played.answer, spaces[-1])
-    return Transcript(played.rounds, played.answer, played.cost, tuple(left.bit_count() for left in spaces[1:]))
+    return Run(played.rounds, played.answer, played.cost, tuple(left.bit_count() for left in spaces[1:]))
 
 
 @contextmanager
@@ -153,7 +154,7 @@ class _Adversary:
                 yield _cost(node.query, reply), reply, _Node(key, left, node, reply, node.depth + 1)
         node.dialogue = None
 
-    def replay(self, replies: Iterator[Reply]) -> Transcript:
+    def replay(self, replies: Iterator[Reply]) -> Run:
         return _on_board(self.board, self.learner, lambda *_: next(replies))
 
 
@@ -195,7 +196,7 @@ def run(
     teacher: str | Teacher = "random",
     seed: int = 0,
     time_limit: float | None = None,
-) -> Transcript:
+) -> Run:
     """Play one run on a tabulated class, checking every reply and the answer.
 
     `teacher` is "random", which draws among the target's replies, "worst", or a function from a `Query` to a `Reply`.
@@ -227,7 +228,7 @@ def run(
 
 def run_against(
     teacher: Any, learner: Any, model: str | None = None, *, distance: Any = None, time_limit: float | None = None
-) -> Transcript:
+) -> Run:
     """Play one run without a table. `teacher` is a symbolic `Concept`, or a function from a `Query` to a `Reply`.
 
     The labels that it gives must agree with one another, and with the answer.

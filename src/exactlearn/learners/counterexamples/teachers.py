@@ -8,10 +8,11 @@ from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.moves import Query, Reply
 from exactlearn.core.names import show
+from exactlearn.core.play import Run
 from exactlearn.learners.counterexamples.bounds import pac_rounds
 from exactlearn.learners.counterexamples.learners import Learner, learner_of
 from exactlearn.learners.counterexamples.setting import Setting, VersionSpace, bitset
-from exactlearn.learners.runs import CostliestPath, Transcript, WorstCase
+from exactlearn.learners.runs import CostliestPath, WorstCase
 from exactlearn_solvers.runtime.limits import LimitReached
 
 Example = tuple[Any, Hashable]  # An instance and its label.
@@ -80,7 +81,7 @@ class Adversary:
         return space.cls.instances[x], space.setting.labels[code]
 
 
-def play(setting: Setting, learner: Learner, teacher: Teacher, generator: random.Random, cap: int | None) -> Transcript:
+def play(setting: Setting, learner: Learner, teacher: Teacher, generator: random.Random, cap: int | None) -> Run:
     """Let the learner propose until the teacher accepts, or has given `cap` examples."""
     cls, space = setting.cls, setting.everyone
     rounds: list[tuple[Query, Reply]] = []
@@ -91,9 +92,9 @@ def play(setting: Setting, learner: Learner, teacher: Teacher, generator: random
         proposal = list(odds)[draw(odds.values(), generator)]
         query, cost = Query(hypothesis=cls.concepts[proposal]), len(rounds)
         if cost == cap:
-            return Transcript(tuple(rounds), query.hypothesis, cost, tuple(sizes))
+            return Run(tuple(rounds), query.hypothesis, cost, tuple(sizes))
         if (example := teacher(space, proposal)) is None:
-            return Transcript((*rounds, (query, Reply())), query.hypothesis, cost, (*sizes, len(space)))
+            return Run((*rounds, (query, Reply())), query.hypothesis, cost, (*sizes, len(space)))
         x, left = _checked(space, None if learner.hears_any_example else proposal, example)
         space = learner.after(space, proposal, x, left)
         rounds.append((query, Reply(None, cls.instances[x], example[1])))
@@ -126,7 +127,7 @@ def run(
     eps: Any = None,
     delta: Any = None,
     time_limit: float | None = None,
-) -> Transcript:
+) -> Run:
     """Play one run, round by round.
 
     `teacher` is "random", "worst", or a function of the version space and the proposed row that returns
@@ -181,7 +182,7 @@ def worst_case(
             return WorstCase(learner=chosen.name)
         adversary = Adversary(setting, chosen, target)
 
-        def replay(moves: Iterator[tuple[int, int, int]]) -> Transcript:
+        def replay(moves: Iterator[tuple[int, int, int]]) -> Run:
             (space, _), names, rounds, sizes = adversary.position, setting.cls.concepts, [], []
             for proposal, x, code in moves:
                 space = adversary.learner.after(space, proposal, x, space.members & setting.cells[x][code])
@@ -189,6 +190,6 @@ def worst_case(
                 rounds.append((Query(hypothesis=names[proposal]), reply))
                 sizes.append(len(space))
             last = names[next(iter(adversary.learner.odds(space)))]
-            return Transcript((*rounds, (Query(hypothesis=last), Reply())), last, len(rounds), (*sizes, len(space)))
+            return Run((*rounds, (Query(hypothesis=last), Reply())), last, len(rounds), (*sizes, len(space)))
 
         return adversary.search.worst_case(chosen.name, adversary.position, replay)
