@@ -35,6 +35,15 @@ def run(command, last_status):
     return done.returncode, done.stdout, done.stderr
 
 
+def due_status(printed, errors):
+    """The exit status that docs/command.md promises with this output."""
+    if errors.startswith("error:") or printed.startswith("error:"):
+        return 2
+    if re.search(r"(?m)^(refuted|rejected):", printed):
+        return 1
+    return 3 if re.search(r"proved bounds|^unknown:|^stopped:", printed + errors, re.MULTILINE) else 0
+
+
 def check_commands(block, where):
     assert block.startswith("$ "), f"{where}: a console block begins with a command"
     status = 0
@@ -42,7 +51,7 @@ def check_commands(block, where):
         status, printed, errors = run(command, status)
         report = f"{where}: $ {command}\nexited with {status} and printed\n{printed}{errors}"
         assert doctest.OutputChecker().check_output(expected, printed, FLAGS), report
-        assert status in (0, 1, 3) or "error" in expected, report
+        assert status == due_status(printed, errors), report
         assert "Traceback" not in errors, report
 
 

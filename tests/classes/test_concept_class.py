@@ -73,7 +73,7 @@ def test_a_bad_matrix_is_named(matrix, message):
     ("options", "message"),
     [
         ({"measure": "cs_min"}, "needs a distance"),
-        ({"measure": "cs_max"}, "unknown measure 'cs_max'; choose from mq, cs_min"),
+        ({"measure": "cs_max"}, "unknown measure 'cs_max'; choose from .*cs_min"),
         ({"distance": "l1"}, "needs coordinates"),
         ({"distance": "taxi"}, "choose from hamming"),
         ({"distance": np.ones((2, 2))}, "3 x 3"),

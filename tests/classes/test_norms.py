@@ -60,7 +60,7 @@ def test_a_proof_needs_no_table_of_fractions():
     cls = el.ConceptClass(np.tri(5, 4, -1, dtype=int), coordinates=np.linspace(0, 1, 4))
     result = el.solve(cls, "cs_min", "l2")
     assert el.check(result.certificate()).status == "proved"
-    assert "values" not in vars(result.problem.distance)
+    assert "values" not in vars(result.problem.distances)
 
 
 def test_the_time_limit_holds():

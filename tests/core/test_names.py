@@ -153,6 +153,6 @@ def test_named_weights_in_a_game():
     a, b, p = z3.Bools("a b p")
     metric = Metric("hamming", pd.Series({"b": 7, "a": 2}))
     result = el.solve(el.SymbolicClass(z3.If(p, a, b), [p], [a, b]), "cs_min", metric)
-    assert result.problem.distance.values[0].tolist() == [0, 7, 2, 9]
+    assert result.problem.distances.values[0].tolist() == [0, 7, 2, 9]
     with pytest.raises(el.InputError, match="weights have names"):
         el.solve(families.monomials(2), "cs_min", metric)

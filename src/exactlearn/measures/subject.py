@@ -40,6 +40,10 @@ class Subject:
             return self.distance
         return self.distance.name if isinstance(self.distance, Distance) else "given"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A function need not pickle, and its table does."""
+        return vars(self) | {"distance": self._measured[0]} if self._measured else vars(self)
+
     @property
     def ending(self) -> Goal:
         return Goal(self.cls, self.eps, self.goal)

@@ -1,0 +1,32 @@
+from . import contrastive as contrastive
+from . import draw as draw
+from . import families as families
+from . import lrc as lrc
+from . import symbolic as symbolic
+from .certificates.certificate import Certificate as Certificate
+from .certificates.checking import check as check
+from .claims.best_distance import best_distance as best_distance
+from .claims.catalogue import verify as verify
+from .claims.enumeration import census as census
+from .claims.refutation import refute as refute
+from .classes.concept_class import ConceptClass as ConceptClass
+from .core.arguments import LimitReached as LimitReached
+from .core.errors import InputError as InputError
+from .core.errors import Interrupted as Interrupted
+from .core.errors import NotExact as NotExact
+from .core.errors import NotSaved as NotSaved
+from .core.errors import TooLarge as TooLarge
+from .core.moves import Reply as Reply
+from .core.verdict import Verdict as Verdict
+from .engines.symbolic.identification import identifies as identifies
+from .files import read as read
+from .formulas.concept import Concept as Concept
+from .formulas.symbolic_class import SymbolicClass as SymbolicClass
+from .learners.comparison import compare as compare
+from .measures.custom import QueryModel as QueryModel
+from .reports.tables import table as table
+from .results.result import Result as Result
+from .results.solving import solve as solve
+from .results.strategy import Strategy as Strategy
+
+__version__: str
