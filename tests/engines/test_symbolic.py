@@ -86,7 +86,7 @@ def test_a_limit_gives_bounds(engine, limits):
 )
 def test_the_papers_values_with_nothing_tabulated(cls, value):
     result = pickle.loads(pickle.dumps(el.solve(cls, "cs_min", time_limit=120)))
-    assert result.value == value == len(result.strategy.instances)
+    assert result.value == value == len(result.strategy.policy.instances)
     assert cls._table is None
 
 

@@ -8,10 +8,9 @@ from typing import Any
 from exactlearn.core.arguments import fraction
 from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Query, Reply
-from exactlearn.core.names import show
+from exactlearn.core.names import printable, show
 from exactlearn.measures.optimal_play import OptimalPlay
 from exactlearn.measures.problem import Problem
-from exactlearn.reports.formats import printable
 from exactlearn_solvers.bits.sets import elements
 from exactlearn_solvers.runtime.limits import Limits
 

@@ -42,3 +42,8 @@ class Reply:
         if self.label is None:
             return "accepted" if self.point is None else contrast
         return show(self.label) + ("" if self.point is None else f", but {contrast}")
+
+
+def round_cost(query: Query, reply: Reply) -> int:
+    """A query about an instance costs one, unless it carries a prediction that is right."""
+    return int(query.prediction is None or query.prediction != reply.label)

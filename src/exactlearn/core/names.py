@@ -34,6 +34,11 @@ def show(name: Any) -> str:
     return "".join(parts) if set(parts) <= {"0", "1"} and not isinstance(name, Point) else f"({', '.join(parts)})"
 
 
+def printable(text: str) -> str:
+    """Put a space for each line break or control character."""
+    return "".join(sign if sign.isprintable() else " " for sign in text)
+
+
 def _loosely(name: Hashable) -> Hashable:
     """What is left of a name after a trip through a file: (0, 1, 0), "(0,1,0)", "010" and 10 are alike."""
     text = show(name).strip().casefold()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from exactlearn.core.bounds import Bounds, Number
+from exactlearn.measures.policies import FormulaPolicy, TablePolicy
 from exactlearn_solvers.runtime.limits import Limits
 
 
@@ -18,7 +19,7 @@ class Progress:
         self.lower: Any = known.lower
         self.upper: Any = known.upper
         self.engine = "search"
-        self.policy: Any = None
+        self.policy: TablePolicy | FormulaPolicy | None = None
         self.witness: Any = None
         self.evidence: Any = None
         self._stop: BaseException | None = None

@@ -18,6 +18,7 @@ class QueryGame(Measure):
     """A game declares its `Rules`. The search, its pruning and the strategy come with them."""
 
     typed_as: ClassVar[str] = "an instance"  # What a person types to ask a query.
+    query_parts: ClassVar[tuple[str, ...]] = ()  # The fields of `Query` that one has, if `rules.number` reads them.
     counts_mistakes: ClassVar[bool] = False  # A query carries a prediction, and costs only if that is wrong.
     # What a reply holds, where it can be had from one concept's formula: the label alone, or with a nearest
     # contrast, or with one within a radius. The engines on formulas refuse a game that has none.

@@ -11,10 +11,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox, ScaledTranslation
 
-from exactlearn.core.errors import InputError
-from exactlearn.core.names import show
-from exactlearn.reports.formats import printable
-from exactlearn.results.strategy import Strategy
+from exactlearn.core.names import printable, show
 
 FONT_SIZE, MARGIN, DPI = 9, 8, 110
 MAX_SIDE, MAX_PIXELS = 30_000, 50_000_000
@@ -68,20 +65,13 @@ def width_of(text: str) -> float:
     return 1.07 * text_to_path.get_text_width_height_descent(text or " ", font, ismath=False)[0]
 
 
-def legend(axes: Axes, keys: list[Any], title: str = "", shift: float = 0) -> None:
+def legend(axes: Axes, handles: list[Any], title: str = "", shift: float = 0) -> None:
     """Put a legend to the right of the axes, `shift` points further off than usual."""
     beside = axes.transAxes + ScaledTranslation((shift + 8) / 72, 0, axes.figure.dpi_scale_trans)
     box = axes.legend(
-        handles=keys, loc="upper left", bbox_to_anchor=(1, 1), bbox_transform=beside, borderaxespad=0, frameon=False
+        handles=handles, loc="upper left", bbox_to_anchor=(1, 1), bbox_transform=beside, borderaxespad=0, frameon=False
     )
     box.set_title(title)
     box.set_alignment("left")
     for text in (box.get_title(), *box.get_texts()):
         text.update(TEXT)
-
-
-def strategy_of(source: Any) -> Strategy:
-    found = getattr(source, "strategy", source)
-    if not isinstance(found, Strategy):
-        raise InputError(f"only the strategy of a query game on a tabulated class can be drawn, and {source} has none")
-    return found

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from itertools import cycle
 from typing import Any
 
@@ -13,14 +14,19 @@ from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.pictures.canvas import FONT_SIZE, GREY, STRONG, TEXT, Picture, caption, legend, width_of
 
 WIDTH, HEIGHT, ACROSS, MAX_PANELS = 210, 160, 3, 12
-Bounds = Mapping[str, Callable[[int], Any]]
+NUMBER = r"\d+(?:\.0|/\d+)?"
 
 
-def growth(table: Any, bounds: Bounds | None = None, log: bool = False) -> Picture:
+def growth(table: Any, bounds: Mapping[str, Callable[[int], Any]] | None = None, log: bool = False) -> Picture:
     """Draw what `exactlearn.table` returned, with a panel per family and a line per measure.
 
-    Each panel runs along the first argument that varies. `bounds` maps names to functions of that argument, and
-    ⌈sd/2⌉ is added beside contrastive measures. An open cell is a bar over its proved range, and never on the line.
+    Each panel runs along the first argument that varies. An open cell is a bar over its proved range, and never on
+    the line.
+
+    Args:
+        table: A DataFrame from `exactlearn.table`.
+        bounds: Curves to add, by name, as functions of that argument. ⌈sd/2⌉ is added beside contrastive measures.
+        log: Whether the scale of the values is logarithmic.
     """
     if not hasattr(table, "columns") or table.empty:
         raise InputError("growth draws a DataFrame from exactlearn.table")
@@ -35,12 +41,12 @@ def growth(table: Any, bounds: Bounds | None = None, log: bool = False) -> Pictu
         curves = {name: [float(bound(x)) for x in xs] for name, bound in (bounds or {}).items()}
         if "sd" in part and any(str(measure).startswith("cs_") for measure in part):
             curves["⌈sd/2⌉"] = [(_range(entry)[0] + 1) // 2 for entry in part["sd"]]
-        keys = _values(axes, xs, part)
+        handles = _values(axes, xs, part)
         for (name, ys), dashes in zip(curves.items(), cycle(["--", ":", "-."])):
-            keys += axes.plot(xs, ys, dashes, color=GREY, label=caption(name), zorder=1)
+            handles += axes.plot(xs, ys, dashes, color=GREY, label=caption(name), zorder=1)
         axes.set_title(caption(title), loc="left", **TEXT)
         _scale(axes, log, xs, list(map(str, table.index)) if not title else None)
-    legend(picture.axes[min(ACROSS, len(panels)) - 1], keys, shift=stride - WIDTH - 45)
+    legend(picture.axes[min(ACROSS, len(panels)) - 1], handles, shift=stride - WIDTH - 45)
     return picture.fit()
 
 
@@ -61,26 +67,31 @@ def _families(names: list[str]) -> dict[str, dict[int, int]]:
 
 def _range(entry: Any) -> tuple[float, float]:
     """Read a cell. Both ends are NaN if it has no bounds."""
-    if not (match := re.fullmatch(r"(\d+)(?:\.0)?(\.\.(\d*))?", str(entry))):
+    match = re.fullmatch(rf"({NUMBER})(\.\.({NUMBER})?)?", str(entry))
+    if not match:
         return math.nan, math.nan
-    return int(match[1]), float(match[3] or math.inf) if match[2] else int(match[1])
+    low = float(Fraction(match[1]))
+    if not match[2]:
+        return low, low
+    return low, float(Fraction(match[3])) if match[3] else math.inf
 
 
 def _values(axes: Axes, xs: list[int], part: Any) -> list[Any]:
     """Markers are hollow and differ in shape, and bars stand side by side, so that equal values hide nothing."""
-    keys, count = [], len(part.columns)
+    handles = []
+    count = len(part.columns)
     for place, (measure, colour, marker) in enumerate(zip(part, cycle(STRONG), cycle("os^Dv<>pP*hX"))):
         ranges = list(map(_range, part[measure]))
         exact = [low if low == high else math.nan for low, high in ranges]
         style: dict[str, Any] = {"color": colour, "markerfacecolor": "none", "markersize": max(4, 9 - place)}
-        keys += axes.plot(xs, exact, marker=marker, linewidth=1.2, label=caption(measure), **style)
+        handles += axes.plot(xs, exact, marker=marker, linewidth=1.2, label=caption(measure), **style)
         for x, (low, high) in zip(xs, ranges):
             beside = x + 0.3 * (place - (count - 1) / 2) / count
             if high == math.inf:
                 axes.plot(beside, low, marker="$↑$", color=colour, markersize=9)
             elif low < high:
                 axes.plot([beside] * 2, [low, high], marker="_", color=colour, linewidth=2, alpha=0.6)
-    return keys
+    return handles
 
 
 def _scale(axes: Axes, log: bool, xs: list[int], names: list[str] | None) -> None:

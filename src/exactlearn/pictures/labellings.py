@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.errors import InputError, TooLarge
-from exactlearn.pictures.canvas import FONT_SIZE, GREY, LIGHT, TEXT, Picture, caption, legend, strategy_of, width_of
+from exactlearn.core.play import Run
+from exactlearn.measures.policies import Step
+from exactlearn.pictures.canvas import FONT_SIZE, GREY, LIGHT, TEXT, Picture, caption, legend, width_of
 from exactlearn_solvers.bits.sets import elements
 
 CELL, MAX_NAMED, MAX_SAMPLES, MAX_LEGEND = 14, 128, 2000, 24
@@ -25,30 +27,29 @@ UNSETTLED: dict[str, Any] = {"marker": ".", "color": GREY, "linestyle": "", "mar
 
 
 def matrix(cls: Any) -> Picture:
-    """Draw a class with a row per concept. Names are shown up to 128 to a side."""
+    """Draw a class with a row per concept. Names are shown up to 128 to a side.
+
+    Args:
+        cls: A `ConceptClass`, or a matrix with a row per concept and a column per instance.
+    """
     cls = cls if isinstance(cls, ConceptClass) else ConceptClass(cls)
     height, width = (size * CELL if size <= MAX_NAMED else 500 for size in cls.shape)
     picture, colours = Picture(), _colours(cls)
     axes = picture.panel(0, 0, width, height)
     down, across = (math.ceil(size / MAX_SAMPLES) for size in cls.shape)
     _paint(axes, colours[cls.codes[::down, ::across]], cls.concepts, cls.instances, CELL)
-    sampled = " (a sample of them)" * (down * across > 1)
+    sampled = " (a sample of them)" if down * across > 1 else ""
     axes.set_title(
         caption(f"{cls.name}: {len(cls):,} concepts, {cls.shape[1]:,} instances{sampled}"), loc="left", **TEXT
     )
-    legend(axes, _label_keys(cls, colours, range(len(colours))))
+    legend(axes, _label_handles(cls, colours, range(len(colours))))
     return picture.fit()
 
 
-def run(source: Any, target: Any, teacher: Any = None) -> Picture:
-    """Draw a strategy, or a result's, learning `target`: a panel per round, over the target's labels.
-
-    Two coordinates make the grid. With more, the first half goes across and the rest goes up.
-    `target` and `teacher` are as for `Strategy.play`.
-    """
-    plan = strategy_of(source)
-    cls, step = plan.problem.cls, plan.root
-    rounds, labelling = plan.play(target, teacher).rounds, cls.codes[cls.row_of(target)]
+def run_on_grid(step: Step, target: Any, run: Run) -> Picture:
+    """Draw a run that starts at `step`: a panel per round, over the target's labels."""
+    cls, rounds = step.rules.cls, run.rounds
+    labelling = cls.codes[cls.row_of(target)]
     if len(rounds) > MAX_ROUNDS:
         raise TooLarge(f"the run has {len(rounds)} rounds; the limit for a picture is {MAX_ROUNDS}")
     xs, ys, columns, rows = _places(cls)
@@ -67,23 +68,25 @@ def run(source: Any, target: Any, teacher: Any = None) -> Picture:
     width, height = cell * len(columns), cell * len(rows)
     stride = max(width, *(width_of(line) for panel in panels for line in panel[0])) + max(map(width_of, rows)) + 24
     drop = height + max(map(width_of, columns)) + 70
-    across, picture = max(1, min(PANELS_ACROSS, len(panels), int(800 // stride))), Picture()
+    across = max(1, min(PANELS_ACROSS, len(panels), int(800 // stride)))
+    picture = Picture()
     for place, (lines, ends, unsettled) in enumerate(panels):
         axes = picture.panel(place % across * stride, place // across * drop, width, height)
         _paint(axes, image, rows, columns, cell)
         axes.set_title("\n".join(lines), loc="left", **TEXT)
         axes.plot(xs[unsettled], ys[unsettled], **UNSETTLED)
-        points = [None if end is None else (xs[at := cls.column_of(end)], ys[at]) for end in ends]
+        columns_at = [None if end is None else cls.column_of(end) for end in ends]
+        points = [None if at is None else (xs[at], ys[at]) for at in columns_at]
         for point, style in zip(points, (ASKED, SHOWN)):
             if point is not None:
                 axes.plot(*point, **style)
         if points[0] is not None and points[1] is not None:
             axes.annotate("", points[1], points[0], arrowprops={"arrowstyle": "->", "shrinkA": 4, "shrinkB": 4})
-    marks = {"query": ASKED, "contrast": SHOWN, "label still open": UNSETTLED}
-    keys = _label_keys(cls, colours, np.unique(labelling).tolist())
-    keys += [Line2D([], [], label=name, **style) for name, style in marks.items()]
+    markers = {"query": ASKED, "contrast": SHOWN, "label still open": UNSETTLED}
+    handles = _label_handles(cls, colours, np.unique(labelling).tolist())
+    handles += [Line2D([], [], label=name, **style) for name, style in markers.items()]
     name = caption(cls.concepts[cls.row_of(target)])
-    legend(picture.axes[across - 1], keys, f"target {name}", max(0, stride - width - max(map(width_of, rows)) - 24))
+    legend(picture.axes[across - 1], handles, f"target {name}", max(0, stride - width - max(map(width_of, rows)) - 24))
     return picture.fit()
 
 
@@ -91,7 +94,8 @@ def _places(cls: ConceptClass) -> tuple[NDArray[Any], NDArray[Any], list[str], l
     """Return each instance's column and row in the grid, and the names of the columns and of the rows."""
     count = cls.shape[1]
     if cls.coordinates is None:
-        xs, ys, columns, rows = np.arange(count), np.zeros(count, int), list(map(caption, cls.instances)), [""]
+        xs, columns = np.arange(count), list(map(caption, cls.instances))
+        ys, rows = np.zeros(count, int), [""]
     else:
         half, points = (cls.coordinates.shape[1] + 1) // 2, cls.coordinates.tolist()
         xs, columns = _axis([tuple(point[:half]) for point in points], descending=False)
@@ -122,12 +126,12 @@ def _paint(axes: Axes, image: Any, rows: Sequence[Any], columns: Sequence[Any], 
         if len(names) <= MAX_NAMED:
             texts = list(map(caption, names))
             upright = axis is axes.xaxis and max(map(width_of, texts)) > cell - 2
-            axis.set_ticks(range(len(names)), texts, rotation=90 * upright, **TEXT)
+            axis.set_ticks(range(len(names)), texts, rotation=90 if upright else 0, **TEXT)
     if max(len(rows), len(columns)) <= MAX_NAMED:
         axes.vlines(np.arange(1, len(columns)) - 0.5, -0.5, len(rows) - 0.5, "white", linewidth=0.8)
         axes.hlines(np.arange(1, len(rows)) - 0.5, -0.5, len(columns) - 0.5, "white", linewidth=0.8)
 
 
-def _label_keys(cls: ConceptClass, colours: NDArray[np.uint8], codes: Sequence[int]) -> list[Any]:
+def _label_handles(cls: ConceptClass, colours: NDArray[np.uint8], codes: Sequence[int]) -> list[Any]:
     shown = codes if len(codes) <= MAX_LEGEND else [codes[0], codes[len(codes) // 2], codes[-1]]
     return [Patch(facecolor=colours[c] / 255, edgecolor=GREY, label=f"label {caption(cls.labels[c])}") for c in shown]

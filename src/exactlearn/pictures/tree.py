@@ -8,8 +8,8 @@ from matplotlib.transforms import Bbox
 
 from exactlearn.core.arguments import whole
 from exactlearn.core.errors import TooLarge
-from exactlearn.pictures.canvas import GREY, STRONG, TEXT, Picture, caption, strategy_of, width_of
-from exactlearn.results.strategy import Step, Strategy
+from exactlearn.measures.policies import Step
+from exactlearn.pictures.canvas import GREY, STRONG, TEXT, Picture, caption, width_of
 
 MAX_NODES = 2000
 MAX_FANNED_DEPTH = 12  # A deeper tree is indented like an outline, or it would be metres wide.
@@ -19,11 +19,11 @@ QUERY, ANSWER, CUT = "#dce8f5", "#e3f1df", "#eeeeee"
 
 @dataclass
 class Node:
-    reply: str
     text: str
     fill: str
     depth: int
-    mistake: bool
+    reply: str = ""
+    mistake: bool = False
     children: list["Node"] = field(default_factory=list)
     start: float = 0  # Where the reply's text begins.
     left: float = 0
@@ -34,14 +34,14 @@ class Node:
         return self.left + width_of(self.text) + 2 * PAD
 
 
-def strategy(source: Any, depth: int | None = None) -> Picture:
-    """Draw a strategy, or a result's, down to `depth` queries. Under `sd`, the replies that are mistakes are red."""
-    plan = strategy_of(source)
-    nodes = _nodes(plan, None if depth is None else whole("depth", depth))
+def tree(root: Step, title: str, counts_mistakes: bool, depth: int | None) -> Picture:
+    """Draw the tree from `root` down to `depth` queries. If it `counts_mistakes`, the replies that cost are red."""
+    nodes = _nodes(root, counts_mistakes, None if depth is None else whole("depth", depth))
     outline = max(node.depth for node in nodes) > MAX_FANNED_DEPTH
     lines = _indent(nodes) if outline else _fan(nodes)
-    title = caption(f"{plan.problem} ≤ {plan.bound}")
-    width, height = max(width_of(title), *(node.right for node in nodes)), max(node.y for node in nodes) + 2 * ROW
+    title = caption(title)
+    width = max(width_of(title), *(node.right for node in nodes))
+    height = max(node.y for node in nodes) + 2 * ROW
     picture = Picture()
     axes = picture.panel(0, 0, width, height)
     axes.set(xlim=(0, width), ylim=(height - 1.5 * ROW, -1.5 * ROW))
@@ -61,26 +61,26 @@ def strategy(source: Any, depth: int | None = None) -> Picture:
     return picture.fit(Bbox.from_bounds(0, -height / 72, width / 72, height / 72))
 
 
-def _nodes(plan: Strategy, cut: int | None) -> list[Node]:
+def _nodes(root: Step, counts_mistakes: bool, cut: int | None) -> list[Node]:
     """List the tree, parents first."""
     nodes: list[Node] = []
-    stack: list[tuple[Node | None, Any, Step, bool]] = [(None, "", plan.root, False)]
-    while stack:
-        parent, reply, step, costly = stack.pop()
+    path: list[tuple[Node, Step]] = []
+    for depth, reply, step in root.walk(cut):
         if len(nodes) == MAX_NODES:
             raise TooLarge(f"the strategy has over {MAX_NODES:,} nodes; draw its top with --depth (depth=)")
-        depth = 0 if parent is None else parent.depth + 1
-        node = Node(caption(reply), "", ANSWER, depth, costly and plan.problem.game.counts_mistakes)
         if step.finished:
-            node.text = caption(step.answer)
+            node = Node(caption(step.answer), ANSWER, depth)
         elif depth == cut:
-            node.text, node.fill = f"{step.members.bit_count():,} concepts left", CUT
+            node = Node(f"{step.members.bit_count():,} concepts left", CUT, depth)
         else:
-            node.text, node.fill = caption(step.query), QUERY
-            stack += [(node, reply, after, after.budget < step.budget) for reply, after in step.branches.items()][::-1]
+            node = Node(caption(step.query), QUERY, depth)
         nodes.append(node)
-        if parent is not None:
+        path[depth:] = [(node, step)]
+        if depth:
+            parent, asked = path[-2]
             parent.children.append(node)
+            node.reply = caption(reply)
+            node.mistake = counts_mistakes and asked.cost(reply) > 0
     return nodes
 
 

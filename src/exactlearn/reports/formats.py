@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from exactlearn.core.errors import InputError, one_of
+from exactlearn.core.names import printable
 from exactlearn.core.writing import require_writable
 from exactlearn.matrices.words import as_text
 
@@ -68,11 +69,6 @@ def render(rows: Iterable[Sequence[Any]], form: str) -> str:
         opening = r"\begin{tabular}{l" + "r" * (len(widths) - 1) + "}"
         lines = [opening, r"\toprule", top, r"\midrule", *rest, r"\bottomrule", r"\end{tabular}"]
     return "\n".join(lines) + "\n"
-
-
-def printable(text: str) -> str:
-    """Put a space for each line break or control character."""
-    return "".join(sign if sign.isprintable() else " " for sign in text)
 
 
 def latex(text: str) -> str:

@@ -25,15 +25,15 @@ class Result(Bounds):
 
     problem: Problem
     engine: str
-    strategy: Any = None
+    strategy: Strategy | None = None
     witness: Any = None
     evidence: Any = None
     seconds: float = 0.0
 
     @staticmethod
     def of(problem: Problem, progress: Progress) -> "Result":
-        strategy = None if progress.upper is None else progress.policy
-        if callable(strategy):
+        strategy = None
+        if progress.policy is not None and progress.upper is not None:
             strategy = Strategy(problem, progress.policy, progress.upper)
         return Result(
             progress.lower,
@@ -52,7 +52,7 @@ class Result(Bounds):
 
     def _search_policy(self) -> SearchPolicy:
         """That of the solve if it searched, since it has kept the symmetry and the memory limit."""
-        policy = getattr(self.strategy, "policy", None)
+        policy = self.strategy and self.strategy.policy
         return policy if isinstance(policy, SearchPolicy) else self.problem.game.policy(self.problem, DEFAULT_MEMORY)
 
     def certificate(self, *, time_limit: float | None = None, memory_limit: int | None = None) -> Certificate:

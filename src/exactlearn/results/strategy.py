@@ -1,76 +1,28 @@
-"""A learner's strategy: a tree that is worked out only where it is looked at."""
+"""A learner's strategy. On a table it is a tree, which is worked out only where it is looked at."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
+from exactlearn.core.bounds import Number
 from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.core.names import show
-from exactlearn.core.play import Run
+from exactlearn.core.play import Dialogue, Run, play
+from exactlearn.measures.policies import FormulaPolicy, Step, TablePolicy, TieBreak
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.rules import Rules
-from exactlearn_solvers.bits.sets import elements
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from networkx import DiGraph
 
 MAX_PRINTED_LINES = 2000
 MAX_GRAPH_NODES = 200_000
 
-# From the remaining concepts and the budget left to the number of a query that keeps within it. It must pickle.
-Policy = Callable[[int, int], int]
-
-
-@dataclass(frozen=True)
-class Step:
-    """A position. Either the learner has an `answer`, or it asks `query` and goes on to one of the `branches`."""
-
-    strategy: "Strategy"
-    members: int
-    budget: int
-
-    @property
-    def remaining(self) -> list[Hashable]:
-        return [self.strategy.problem.cls.concepts[row] for row in elements(self.members)]
-
-    @cached_property
-    def _row(self) -> int | None:
-        return self.strategy.problem.ending.answer(self.members)
-
-    @property
-    def finished(self) -> bool:
-        return self._row is not None
-
-    @property
-    def answer(self) -> Hashable:
-        return None if self._row is None else self.strategy.problem.cls.concepts[self._row]
-
-    @cached_property
-    def number(self) -> int:
-        """The query's number in the rules."""
-        return self.strategy.policy(self.members, self.budget)
-
-    @property
-    def query(self) -> Any:
-        return None if self.finished else self.strategy.rules.queries[self.number]
-
-    @cached_property
-    def branches(self) -> dict[Any, "Step"]:
-        """The next position for each possible reply."""
-        rules = self.strategy.rules
-        replies = {} if self.finished else rules.split(self.members, self.number)
-        return {
-            reply: Step(self.strategy, members, self.budget - rules.cost(self.number, reply))
-            for reply, members in replies.items()
-        }
-
-    def __str__(self) -> str:
-        return f"answer {show(self.answer)}" if self.finished else show(self.query)
-
-    def __repr__(self) -> str:
-        return f"<Step {self}, with {self.members.bit_count()} concepts left>"
-
 
 class Strategy:
-    """A strategy that costs at most `bound`, whatever the target and the replies.
+    """A strategy that achieves `bound`. Beyond tables it can be played and printed, but it has no tree.
 
     >>> import exactlearn as el
     >>> print(el.solve(el.families.thresholds(2), "cs_min").strategy)
@@ -80,43 +32,55 @@ class Strategy:
       1: answer x < 2
     """
 
-    def __init__(self, problem: Problem, policy: Policy, bound: int) -> None:
+    def __init__(self, problem: Problem, policy: TablePolicy | FormulaPolicy, bound: Number) -> None:
         self.problem, self.policy, self.bound = problem, policy, bound
 
     @cached_property
-    def rules(self) -> Rules:
+    def _rules(self) -> Rules:
         return self.problem.rules()
 
     @property
     def root(self) -> Step:
-        return Step(self, self.rules.everyone, self.bound)
+        """The first position of the tree. Raises `TooLarge` beyond tables."""
+        if isinstance(self.policy, FormulaPolicy):
+            raise TooLarge(f"the strategy for {self.problem} is beyond tables, so it has no tree; print it or play it")
+        return Step(self._rules, self.policy, self._rules.everyone, self.bound)
 
-    def play(self, target: Any, teacher: Callable[[Any, Sequence[Any]], Any] | None = None) -> Run:
-        """Learn `target`: a concept's name, row number or labels.
+    def play(self, target: Any, teacher: TieBreak | None = None) -> Run:
+        """Learn one concept.
 
-        Where the target may give several replies, `teacher(query, replies)` picks one.
-        By default it is the one that leaves the most concepts.
+        Args:
+            target: A concept's name, row number or labels. Beyond tables, a `Concept` or parameter values.
+            teacher: `teacher(query, replies)` picks one where the target may give several. By default, on a
+                table, it is the reply that leaves the most concepts.
         """
-        row, step, rounds = self.problem.cls.row_of(target), self.root, []
-        while not step.finished:
-            allowed = {reply: after for reply, after in step.branches.items() if after.members >> row & 1}
-            replies = sorted(allowed, key=lambda reply: -allowed[reply].members.bit_count())
-            reply = replies[0] if teacher is None else teacher(step.query, replies)
+        if isinstance(self.policy, FormulaPolicy):
+            return self.policy.play(target, teacher)
+        row = self.problem.cls.row_of(target)
+        step = self.root
+
+        def learner() -> Dialogue:
+            nonlocal step
+            while not step.finished:
+                reply = yield step.query
+                step = step.branches[reply]
+            return step.answer
+
+        def reply_to(query: Any) -> Any:
+            replies = [reply for reply, after in step.branches.items() if after.members >> row & 1]
+            replies.sort(key=lambda reply: -step.branches[reply].members.bit_count())
+            reply = replies[0] if teacher is None else teacher(query, replies)
             if reply not in replies:
-                raise InputError(f"the target cannot reply {reply} to the query {show(step.query)}")
-            rounds.append((step.query, reply))
-            step = allowed[reply]
-        return Run(tuple(rounds), step.answer, self.bound - step.budget)
+                raise InputError(f"the target cannot reply {reply} to the query {show(query)}")
+            return reply
+
+        return play(learner(), reply_to, lambda _, reply: step.cost(reply))
 
     def walk(self) -> Iterator[tuple[int, Any, Step]]:
         """Yield (depth, the reply that leads there, position) for the whole tree, parents first."""
-        stack: list[tuple[int, Any, Step]] = [(0, None, self.root)]
-        while stack:
-            depth, _, step = entry = stack.pop()
-            yield entry
-            stack += [(depth + 1, reply, after) for reply, after in reversed(step.branches.items())]
+        return self.root.walk()
 
-    def to_networkx(self) -> Any:
+    def to_networkx(self) -> "DiGraph[int]":
         """Return the tree as a DiGraph with the root 0.
 
         Nodes have a `label`, a `query` or an `answer`, and the `size` of the version space.
@@ -136,20 +100,35 @@ class Strategy:
                 graph.add_edge(path[-2], node, label=show(reply), reply=reply)
         return graph
 
-    def text(self, max_lines: int | None = MAX_PRINTED_LINES) -> str:
-        """The tree as indented text, a line per reply."""
-        lines: list[str] = []
+    def _lines(self) -> Iterator[str]:
+        if isinstance(self.policy, FormulaPolicy):
+            yield from self.policy.lines()
+            yield "answer the one concept that could have given the replies"
+            return
         for depth, reply, step in self.walk():
-            if len(lines) == max_lines:
-                return "\n".join([*lines, f"... cut at {max_lines:,} lines; .text(None) gives them all"])
-            lines.append(f"{'  ' * depth}{show(reply)}: {step}" if depth else str(step))
-        return "\n".join(lines)
+            yield f"{'  ' * depth}{show(reply)}: {step}" if depth else str(step)
 
-    def draw(self, **options: Any) -> Any:
-        """Draw the tree, and return the Matplotlib figure."""
-        from exactlearn import draw
+    def text(self, max_lines: int | None = MAX_PRINTED_LINES) -> str:
+        """The tree as indented text, a line per reply. Beyond tables, what is asked in turn.
 
-        return draw.strategy(self, **options)
+        Args:
+            max_lines: Where to cut the text, or None for all of it.
+        """
+        lines = self._lines()
+        shown = list(islice(lines, max_lines))
+        if next(lines, None) is not None:
+            shown.append(f"... cut at {max_lines:,} lines; .text(None) gives them all")
+        return "\n".join(shown)
+
+    def draw(self, depth: int | None = None) -> "Figure":
+        """Draw the tree. Where mistakes are counted, the replies that are mistakes are red.
+
+        Args:
+            depth: How many queries to show. By default, all.
+        """
+        from exactlearn.pictures.tree import tree
+
+        return tree(self.root, f"{self.problem} ≤ {self.bound}", self.problem.game.counts_mistakes, depth)
 
     def __str__(self) -> str:
         return self.text()

@@ -22,6 +22,7 @@ class DynamicMetric(QueryGame):
     name = "cs_dyn"
     summary = "as cs_min, where d(x, y) is the number of remaining concepts that label x and y differently"
     has_certificate = is_stored = ends_by_instances = True
+    query_parts = ("instance",)
     respects = "permutations"
 
     def rules_on(self, subject: Subject) -> Rules:

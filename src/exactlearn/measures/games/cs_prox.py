@@ -29,6 +29,7 @@ class Proximity(QueryGame):
     summary = "contrastive queries: c(x), and any instance with another label within a radius that the learner chose"
     typed_as = "an instance and a radius"
     needs_distance = takes_eps = has_certificate = is_stored = ends_by_instances = True
+    query_parts = ("instance", "radius")
     respects = "permutations"
     reply_form = "within"
 

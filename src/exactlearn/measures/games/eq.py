@@ -27,6 +27,7 @@ class Equivalence(QueryGame):
     summary = "equivalence queries: propose a concept, and hear any instance where it errs; the last is not counted"
     typed_as = "a concept"
     has_certificate = is_stored = ends_by_instances = True
+    query_parts = ("hypothesis",)
     respects = "flips"
 
     def rules_on(self, subject: Subject) -> Rules:

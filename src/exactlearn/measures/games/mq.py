@@ -20,6 +20,7 @@ class Membership(QueryGame):
     name = "mq"
     summary = "membership queries: the reply to x is c(x)"
     takes_eps = has_certificate = is_stored = ends_by_instances = True
+    query_parts = ("instance",)
     respects = "flips"
     reply_form = "label"
 

@@ -28,6 +28,7 @@ class SelfDirected(QueryGame):
     summary = "self-directed complexity: the learner picks each instance, and pays only for a wrong prediction"
     typed_as = "an instance and your prediction"
     counts_mistakes = has_certificate = is_stored = ends_by_instances = True
+    query_parts = ("instance", "prediction")
     respects = "flips"
     reply_form = "label"
 
