@@ -5,7 +5,7 @@ from time import process_time
 
 import exactlearn as el
 from exactlearn import families
-from exactlearn.families.reals import real_rectangles
+from exactlearn.families import real_rectangles
 
 ENGINES = ("search", "sat", "z3")
 CELLS = [("monomials:{}", measure) for measure in ("mq", "cs_min", "cs_prox", "sd")]

@@ -10,6 +10,7 @@ from .claims.catalogue import verify as verify
 from .claims.enumeration import census as census
 from .claims.refutation import refute as refute
 from .classes.concept_class import ConceptClass as ConceptClass
+from .classes.concept_class import SymbolicClass as SymbolicClass
 from .core.arguments import LimitReached as LimitReached
 from .core.errors import InputError as InputError
 from .core.errors import Interrupted as Interrupted
@@ -21,7 +22,6 @@ from .core.verdict import Verdict as Verdict
 from .engines.symbolic.identification import identifies as identifies
 from .files import read as read
 from .formulas.concept import Concept as Concept
-from .formulas.symbolic_class import SymbolicClass as SymbolicClass
 from .learners.comparison import compare as compare
 from .measures.custom import QueryModel as QueryModel
 from .reports.tables import table as table

@@ -72,7 +72,7 @@ def test_other_forms_of_a_named_distance():
         (NAMED, [2, 0, 1], [2, 0, 1], "there is no instance 2"),
         (NAMED, [0, 1, 3], [0, 1, 3], "there is no instance 0"),
         (NAMED, range(3), "cab", "name both axes"),
-        (BARE, "abc", "abc", "to_numpy"),
+        (BARE, "abc", "abc", "without names"),
         (BARE, [1, 2, 3], [1, 2, 3], "'0' is missing"),
     ],
 )

@@ -14,7 +14,7 @@ import brute_force
 import exactlearn as el
 from exactlearn import families
 from exactlearn.engines.symbolic.solving import solve_beyond_tables
-from exactlearn.families.reals import real_rectangles, real_thresholds
+from exactlearn.families import real_rectangles, real_thresholds
 from exactlearn.measures.problem import Problem
 from exactlearn.symbolic import Metric
 from exactlearn_solvers.runtime.limits import LimitReached, Limits

@@ -12,7 +12,7 @@ import exactlearn as el
 from brute_force import replies
 from exactlearn import families
 from exactlearn.core.moves import Query
-from exactlearn.families.reals import real_rectangles, real_thresholds
+from exactlearn.families import real_rectangles, real_thresholds
 from exactlearn.formulas import tabulation
 from exactlearn.symbolic import Metric, VersionSpace
 from generators import matrices_with_distance
@@ -106,7 +106,7 @@ def test_bad_input_names_its_cause(call, message):
 
 
 def test_importing_the_families_loads_no_solver():
-    code = "import sys, exactlearn.families.reals; assert not {'z3', 'pysat'} & set(sys.modules)"
+    code = "import sys, exactlearn.families; assert not {'numba', 'z3', 'pysat'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import exactlearn as el
 from exactlearn import families
 from exactlearn.cli import app
-from exactlearn.families.reals import real_rectangles
+from exactlearn.families import real_rectangles
 from exactlearn.symbolic import export
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from exactlearn_solvers.runtime.supervision import supervised

@@ -123,7 +123,7 @@ def test_a_formula_teaches_a_monomial_on_64_variables(model):
 
 
 def test_a_formula_teaches_real_concepts():
-    from exactlearn.families.reals import real_rectangles, real_thresholds
+    from exactlearn.families import real_rectangles, real_thresholds
 
     low, high = (Fraction(1, 7), 0), (Fraction(1, 2), Fraction(9, 10))
     box, exact = real_rectangles(2).concept((*low, *high)), contrastive.rectangles(2)

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.classes.concept_class import ConceptClass, Table
+from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.errors import InputError, TooLarge, one_of
 from exactlearn.matrices.distances import NAMES, Distance, measured
+from exactlearn.matrices.table import Table
 from exactlearn_solvers.bits.sets import Ints, Words, unpack
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.symmetry.orbits import orbit_counts, representatives

@@ -102,7 +102,7 @@ def axis_places(what: str, axis: Names, kind: str, own: Names, spare: bool = Fal
     try:
         return places(what, axis, kind, own, spare)
     except InputError as error:
-        raise InputError(f"{error}. To go by order, give it without names, as .to_numpy() does") from None
+        raise InputError(f"{error}. To go by order, give it without names") from None
 
 
 def cells(given: Any) -> NDArray[Any]:

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from exactlearn.classes.concept_class import ConceptClass, Family, Table
+from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.arguments import whole
+from exactlearn.families.family import Family, register
 from exactlearn.matrices.labels import check_size
+from exactlearn.matrices.table import Table
 from exactlearn_solvers.runtime.limits import Limits
 
 GROUP = 100
@@ -13,6 +15,7 @@ MAX_DRAWS = 50
 CELLS_PER_BATCH = 2**21
 
 
+@register
 def grouped(groups: int, instances: int, seed: int = 0) -> ConceptClass:
     """Groups of 100 similar binary concepts, as in section 5 of Bhatia's paper.
 
@@ -20,11 +23,16 @@ def grouped(groups: int, instances: int, seed: int = 0) -> ConceptClass:
     each of its labels with a chance from 0.01 to 0.04. A row that repeats an earlier one is drawn again, and is left
     out after 50 draws, which happens only on few instances.
 
+    Args:
+        groups: the number of groups.
+        instances: the number of columns.
+        seed: fixes the draw.
+
     >>> grouped(3, 100).shape
     (300, 100)
     """
     arguments = (whole("groups", groups), whole("instances", instances), whole("seed", seed, 0))
-    return Family("grouped", arguments, _grouped, int(instances), None)
+    return Family(grouped, arguments, _grouped, domain_size=int(instances), distance=None)
 
 
 def _grouped(cls: Family, limits: Limits, groups: int, instances: int, seed: int) -> Table:

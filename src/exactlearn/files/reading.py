@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn.classes.concept_class import ConceptClass, Table
+from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.arguments import whole
 from exactlearn.core.errors import InputError
 from exactlearn.core.names import show
@@ -22,6 +22,7 @@ from exactlearn.files.layout import Column, Options, selection
 from exactlearn.files.tables import parts_of
 from exactlearn.matrices.distances import NAMES, Distance
 from exactlearn.matrices.labels import as_array, encode
+from exactlearn.matrices.table import Table
 
 
 def read(

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import z3
 
-from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.arguments import fraction
 from exactlearn.core.errors import InputError
 from exactlearn.core.names import aligned, is_frame
 from exactlearn.formulas.metrics import Metric, TableMetric
 from exactlearn.matrices.distances import measured, required
+from exactlearn.matrices.table import LazyTable
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.runtime.supervision import paced, supervised
 from exactlearn_solvers.smt import terms
@@ -209,7 +209,7 @@ def numbered(name: str, count: int) -> tuple[Term, Term]:
 class Columns(Space):
     """The instances of a table, by number, under the user's names for them and for the labels."""
 
-    def __init__(self, cls: ConceptClass) -> None:
+    def __init__(self, cls: LazyTable) -> None:
         super().__init__(*numbered("instance", cls.shape[1]))
         self.cls = cls
 
@@ -238,7 +238,7 @@ class Columns(Space):
 class Rows(Space):
     """The concepts of a table, by number, under the user's names."""
 
-    def __init__(self, cls: ConceptClass) -> None:
+    def __init__(self, cls: LazyTable) -> None:
         super().__init__(*numbered("concept", len(cls)), "parameter")
         self.cls = cls
 

@@ -9,10 +9,10 @@ import numpy as np
 import z3
 from numpy.typing import NDArray
 
-from exactlearn.classes.concept_class import Table
 from exactlearn.core.errors import TooLarge
 from exactlearn.formulas.spaces import Space
 from exactlearn.matrices.labels import amount
+from exactlearn.matrices.table import Table
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.smt import terms
 from exactlearn_solvers.smt.evaluation import LARGEST, Unsupported, evaluate

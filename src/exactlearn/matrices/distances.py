@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.arguments import fraction
 from exactlearn.core.errors import InputError, TooLarge, one_of
 from exactlearn.core.names import aligned_square, axis_places, places
 from exactlearn.matrices import norms
+from exactlearn.matrices.table import LazyTable
 from exactlearn_solvers.runtime.limits import Limits
 
 NAMES = ("hamming", "l1", "l2", "linf", "discrete")
@@ -93,7 +93,7 @@ class Norm(Distance):
         return length if self._unit == 1 else Fraction(length, self._unit)
 
 
-def required(cls: ConceptClass, distance: Any) -> Any:
+def required(cls: LazyTable, distance: Any) -> Any:
     """Return the given distance, else the class's own."""
     if distance is None and cls.distance is None:
         raise InputError(
@@ -103,7 +103,7 @@ def required(cls: ConceptClass, distance: Any) -> Any:
     return cls.distance if distance is None else distance
 
 
-def measured(cls: ConceptClass, distance: Any = None, limits: Limits | None = None) -> Distance:
+def measured(cls: LazyTable, distance: Any = None, limits: Limits | None = None) -> Distance:
     """Tabulate a name, a matrix, a function or a networkx graph. None means the class's own distance."""
     distance, limits = required(cls, distance), limits or Limits()
     if cls.shape[1] > MAX_INSTANCES:
@@ -124,7 +124,7 @@ def measured(cls: ConceptClass, distance: Any = None, limits: Limits | None = No
     return Distance(name, _checked(cls, distance)).ranked(limits)
 
 
-def _named(cls: ConceptClass, name: str, limits: Limits) -> Distance:
+def _named(cls: LazyTable, name: str, limits: Limits) -> Distance:
     if name == "discrete":
         return Distance(name, 1 - np.eye(cls.shape[1], dtype=np.int64))
     if cls.coordinates is None:
@@ -132,7 +132,7 @@ def _named(cls: ConceptClass, name: str, limits: Limits) -> Distance:
     return Norm(name, cls.coordinates, limits)
 
 
-def _called(cls: ConceptClass, distance: Callable[[Any, Any], Any], limits: Limits) -> list[list[Any]]:
+def _called(cls: LazyTable, distance: Callable[[Any, Any], Any], limits: Limits) -> list[list[Any]]:
     points = list(cls.instances)
     if cls.coordinates is not None:
         points = [tuple(point) if len(point) > 1 else point[0] for point in cls.coordinates.tolist()]
@@ -146,7 +146,7 @@ def _called(cls: ConceptClass, distance: Callable[[Any, Any], Any], limits: Limi
     return rows
 
 
-def _shortest_paths(cls: ConceptClass, graph: Any, limits: Limits) -> list[list[Any]]:
+def _shortest_paths(cls: LazyTable, graph: Any, limits: Limits) -> list[list[Any]]:
     import networkx as nx
 
     numbers = range(cls.shape[1])
@@ -170,7 +170,7 @@ def _shortest_paths(cls: ConceptClass, graph: Any, limits: Limits) -> list[list[
     return rows
 
 
-def _checked(cls: ConceptClass, matrix: Any) -> NDArray[Any]:
+def _checked(cls: LazyTable, matrix: Any) -> NDArray[Any]:
     count = cls.shape[1]
     # Python numbers stay objects unless all are small integers, so that none is rounded.
     values = np.array(matrix) if isinstance(matrix, np.ndarray) else np.array(matrix, dtype=object)

@@ -5,50 +5,37 @@ import json
 import numbers
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exactlearn.core.errors import InputError, TooLarge
-from exactlearn.core.names import Names, show
+from exactlearn.core.names import show
 from exactlearn.core.paths import FilePath, blaming
 from exactlearn.core.writing import replacing
+from exactlearn.matrices.distances import measured
+from exactlearn.matrices.table import LazyTable
 from exactlearn.matrices.words import as_text, cleaned, meanings
 
 FORMAT, VERSION = "exactlearn-class", 1
+WITH_DISTANCE = (".json", ".npz")
 SHEET_SHAPE = (2**20, 2**14)
 
 
-@dataclass(frozen=True)
-class Saved:
-    """A class as plain arrays and names. `labels[codes]` is its matrix."""
+def save(cls: LazyTable, path: FilePath) -> str:
+    """Write .json or .npz, which keep everything; .csv, .tsv or .xlsx, which keep the names; or .npy or .txt.
 
-    name: str
-    codes: NDArray[Any]
-    labels: NDArray[Any]
-    concepts: Names
-    instances: Names
-    coordinates: NDArray[Any] | None = None
-    distance: str | NDArray[Any] | None = None
-    squared: bool = False  # Whether a matrix of distances holds their squares.
-
-
-def keeps_distance(path: FilePath) -> bool:
-    with blaming(path) as file:
-        return file.suffix.lower() in (".json", ".npz")
-
-
-def save(cls: Saved, path: FilePath) -> None:
-    """Write .json or .npz, which keep everything; .csv, .tsv or .xlsx, which keep the names; or .npy or .txt."""
+    Returns the extension.
+    """
+    cls.tabulate()  # A class too large for that is not the file's fault.
     with blaming(path) as file:
         kind = file.suffix.lower()
         if kind not in _WRITERS:
             raise InputError(f"the extension chooses the format, and must be one of {', '.join(_WRITERS)}")
         with replacing(file) as draft:
             _WRITERS[kind](cls, draft)
+    return kind
 
 
 def _plain(value: Any) -> Any:
@@ -56,19 +43,20 @@ def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else str(value)
 
 
-def _about(cls: Saved) -> dict[str, Any]:
+def _about(cls: LazyTable) -> dict[str, Any]:
     about: dict[str, Any] = {"format": FORMAT, "version": VERSION, "name": cls.name}
     for part, names in (("concepts", cls.concepts), ("instances", cls.instances)):
         about[part] = None if isinstance(names, range) else list(names)
     about["coordinates"] = None if cls.coordinates is None else cls.coordinates.tolist()
     about["distance"] = cls.distance
-    if isinstance(cls.distance, np.ndarray):
-        about["distance"] = [["inf" if gap == np.inf else gap for gap in row] for row in cls.distance.tolist()]
-        about["squared"] = cls.squared
+    if not isinstance(cls.distance, str | None):
+        distance = measured(cls)
+        about["distance"] = [["inf" if gap == np.inf else gap for gap in row] for row in distance.values.tolist()]
+        about["squared"] = distance.name == "l2"
     return about
 
 
-def _json(cls: Saved, file: Path) -> None:
+def _json(cls: LazyTable, file: Path) -> None:
     simple = all(isinstance(label, int | float | str) for label in cls.labels.tolist())
     about = _about(cls) | ({} if simple else {"labels": cls.labels.tolist()})
     fields = [f"{json.dumps(key)}: {json.dumps(value, default=_plain)}" for key, value in about.items()]
@@ -77,7 +65,7 @@ def _json(cls: Saved, file: Path) -> None:
     file.write_text("{" + ",\n".join(fields) + f',\n"matrix": [\n{rows}\n]}}\n')
 
 
-def _npz(cls: Saved, file: Path) -> None:
+def _npz(cls: LazyTable, file: Path) -> None:
     simple = cls.labels.dtype.kind != "O"  # Objects would be pickled.
     about = _about(cls) | ({} if simple else {"labels": cls.labels.tolist()})
     matrix = cls.labels[cls.codes] if simple else cls.codes
@@ -85,14 +73,14 @@ def _npz(cls: Saved, file: Path) -> None:
     np.savez_compressed(file, **arrays)
 
 
-def _npy(cls: Saved, file: Path) -> None:
+def _npy(cls: LazyTable, file: Path) -> None:
     labels = np.array(cls.labels.tolist()) if cls.labels.dtype.kind == "O" else cls.labels
     if labels.dtype.kind == "O" or labels.tolist() != cls.labels.tolist():
         raise InputError("these labels have no common type; save the class as .npz or .json")
     np.save(file, labels[cls.codes], allow_pickle=False)
 
 
-def _txt(cls: Saved, file: Path) -> None:
+def _txt(cls: LazyTable, file: Path) -> None:
     if not set(cls.labels.tolist()) <= set(range(10)):
         raise InputError("a .txt file has a digit per label; save this class as .csv or .json")
     digits = (cls.labels.astype(np.uint8) + ord("0"))[cls.codes]
@@ -104,7 +92,7 @@ def _written(value: Any) -> str:
     return re.sub(r"[\0-\x08\x0b-\x1f]", "\ufffd", re.sub(r"\r\n?", "\n", show(value)))
 
 
-def _rows(cls: Saved, spell: Any) -> Iterator[list[Any]]:
+def _rows(cls: LazyTable, spell: Any) -> Iterator[list[Any]]:
     """The corner carries the version, and settles that there is a header and a column of names."""
     texts = [cleaned(_written(label)) for label in cls.labels.tolist()]
     if len(set(meanings(texts, decimal_comma=True))) < len(texts):
@@ -115,22 +103,23 @@ def _rows(cls: Saved, spell: Any) -> Iterator[list[Any]]:
         yield [spell(show(name)), *labels[row].tolist()]
 
 
-def _csv(cls: Saved, file: Path) -> None:
+def _csv(cls: LazyTable, file: Path) -> None:
     with file.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream, delimiter="," if file.suffix == ".csv" else "\t", lineterminator="\n")
         writer.writerows(_rows(cls, lambda value: as_text(_written(value))))
 
 
-def _xlsx(cls: Saved, file: Path) -> None:
+def _xlsx(cls: LazyTable, file: Path) -> None:
     from openpyxl import Workbook
 
     if any(size >= most for size, most in zip(cls.codes.shape, SHEET_SHAPE)):
         raise TooLarge("a sheet holds {:,} rows and {:,} columns; save the class as .csv".format(*SHEET_SHAPE))
 
     def spell(value: Any) -> Any:
-        small = isinstance(value, numbers.Integral) and abs(int(value)) < 10**15
+        if isinstance(value, numbers.Integral) and abs(int(value)) < 10**15:
+            return value
         text = _written(value)
-        return value if small else as_text(text) if text.startswith("'") else text
+        return as_text(text) if text.startswith("'") else text
 
     book = Workbook()
     for row in _rows(cls, spell):

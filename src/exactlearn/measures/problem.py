@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.classes.concept_class import as_class
 from exactlearn.core.arguments import share
 from exactlearn.core.errors import InputError, one_of
-from exactlearn.matrices.distances import NAMES, required
 from exactlearn.measures import registry
 from exactlearn.measures.custom import CustomGame, QueryModel
 from exactlearn.measures.goals import GOALS
@@ -43,16 +42,12 @@ class Problem(Subject):
         cls: Any, measure: MeasureLike, distance: Any = None, eps: Any = None, goal: Any = "hypothesis"
     ) -> "Problem":
         """Check the arguments of `solve`, without tabulating anything."""
-        cls = cls if isinstance(cls, ConceptClass) else ConceptClass(cls)
+        cls = as_class(cls)
         measure = measure_of(measure)
         share_missed = Fraction(0) if eps is None else share("eps", eps)
         if share_missed and not measure.takes_eps:
             raise InputError(f"eps applies to {', '.join(registry.names(having='takes_eps'))}, not to {measure}")
-        distance = required(cls, distance) if measure.needs_distance else None
-        if isinstance(distance, str):
-            distance = one_of("distance", distance, NAMES)
-        elif hasattr(distance, "weights_for") and hasattr(cls, "space"):  # The table will not know the variables.
-            distance = distance.on(cls.space.names)
+        distance = cls.distance_for(distance) if measure.needs_distance else None
         return Problem(cls, distance, share_missed, one_of("goal", goal, GOALS), measure=measure)
 
     @property

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.classes.concept_class import ConceptClass, as_class
 from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.core.play import Run
 from exactlearn.measures.policies import Step
@@ -32,7 +32,7 @@ def matrix(cls: Any) -> Picture:
     Args:
         cls: A `ConceptClass`, or a matrix with a row per concept and a column per instance.
     """
-    cls = cls if isinstance(cls, ConceptClass) else ConceptClass(cls)
+    cls = as_class(cls)
     height, width = (size * CELL if size <= MAX_NAMED else 500 for size in cls.shape)
     picture, colours = Picture(), _colours(cls)
     axes = picture.panel(0, 0, width, height)

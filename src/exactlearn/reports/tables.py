@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from exactlearn import families
-from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.classes.concept_class import ConceptClass, as_class
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, Interrupted, NotSaved, one_of
 from exactlearn.core.writing import require_apart, write
@@ -89,7 +89,7 @@ def _classes(given: Any) -> list[ConceptClass]:
         if isinstance(entry, str):
             classes += families.parse(entry)
         else:
-            classes.append(entry if isinstance(entry, ConceptClass) else ConceptClass(entry))
+            classes.append(as_class(entry))
     return classes
 
 

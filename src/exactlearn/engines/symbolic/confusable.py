@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import z3
 
+from exactlearn.classes.concept_class import SymbolicClass
 from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Query, Reply
 from exactlearn.core.names import show
 from exactlearn.formulas.concept import Concept, in_closure
 from exactlearn.formulas.metrics import Metric
-from exactlearn.formulas.symbolic_class import SymbolicClass, compact, spelled_out
 from exactlearn.measures.problem import Problem, measure_of
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.smt import terms
@@ -31,7 +31,7 @@ def problem_of(cls: Any, measure: Any, distance: Any) -> Problem:
 
 def formula_for(problem: Problem) -> SymbolicClass | None:
     """The class as a compact formula, if there is one and the distance needs no table either."""
-    return compact(problem.cls) if isinstance(problem.distance, str | Metric | None) else None
+    return problem.cls.compact() if isinstance(problem.distance, str | Metric | None) else None
 
 
 def as_query(given: Any, measure: str) -> Query:
@@ -86,7 +86,7 @@ class Twins:
     """
 
     def __init__(self, problem: Problem) -> None:
-        self.cls = cls = formula_for(problem) or spelled_out(problem.cls)
+        self.cls = cls = formula_for(problem) or problem.cls.spelled_out()
         self.measure, self.space = problem.measure.name, cls.space
         self.metric = Metric("discrete") if problem.distance is None else cls.space.metric(problem.distance)
         self.pair = [terms.copies(cls.parameters, tag) for tag in ("first", "second")]

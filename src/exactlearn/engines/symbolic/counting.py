@@ -6,9 +6,9 @@ from fractions import Fraction
 
 import z3
 
+from exactlearn.classes.concept_class import SymbolicClass
 from exactlearn.core.errors import TooLarge
 from exactlearn.engines.symbolic.evidence import Reason
-from exactlearn.formulas.symbolic_class import SymbolicClass
 from exactlearn.formulas.tabulation import codes_of
 from exactlearn.matrices.labels import amount
 from exactlearn.measures.problem import Problem

@@ -9,7 +9,6 @@ import z3
 
 from exactlearn.core.errors import TooLarge
 from exactlearn.formulas.spaces import Rows
-from exactlearn.formulas.symbolic_class import compact
 from exactlearn.formulas.tabulation import labels_at
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.rules import Rules
@@ -53,7 +52,7 @@ class ReplyFormulas:
 
     def __init__(self, problem: Problem, rules: Rules, limits: Limits) -> None:
         self.cls = cls = problem.cls
-        if formula := compact(cls):
+        if formula := cls.compact():
             self.space, values = formula.parameter_space, cls.labels.tolist()
             labels = labels_at(formula.formula, formula.space, formula.points(limits), limits)
         else:

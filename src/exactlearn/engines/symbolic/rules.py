@@ -8,6 +8,7 @@ from typing import Any
 
 import z3
 
+from exactlearn.classes.concept_class import SymbolicClass
 from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Query, Reply, round_cost
 from exactlearn.core.names import show
@@ -16,7 +17,6 @@ from exactlearn.engines.symbolic.confusable import Sweep
 from exactlearn.engines.symbolic.teaching import reply_of
 from exactlearn.engines.symbolic.version_space import VersionSpace
 from exactlearn.formulas.concept import Concept
-from exactlearn.formulas.symbolic_class import SymbolicClass, as_symbolic
 from exactlearn.measures.policies import FormulaPolicy, TieBreak
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.radius_search import nearest_by_radius
@@ -35,7 +35,7 @@ class SymbolicStrategy(FormulaPolicy):
     bound: int
 
     def play(self, target: Any, tie_break: TieBreak | None) -> Run:
-        cls = as_symbolic(self.problem.cls)
+        cls = self.problem.cls.symbolic()
         target = target if isinstance(target, Concept) else cls.concept(target)
         return self._against(target, self._learner(self._version_space(cls)), tie_break)
 
@@ -164,7 +164,7 @@ class ParameterSearch(SymbolicStrategy):
     """Find each parameter, a whole number, by a binary search."""
 
     def _queries(self, space: VersionSpace) -> Dialogue:
-        cls = as_symbolic(self.problem.cls)
+        cls = self.problem.cls.symbolic()
         limits = Limits()
 
         def instance(index: int, cut: int) -> Point:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from exactlearn.classes.concept_class import SymbolicClass
 from exactlearn.core.errors import GameTooLarge, TooLarge
 from exactlearn.engines.symbolic import upper_bounds
 from exactlearn.engines.symbolic.confusable import Twins, formula_for
@@ -15,7 +16,6 @@ from exactlearn.engines.symbolic.on_tables import PlanPolicy, ReplyFormulas, che
 from exactlearn.engines.symbolic.rules import Elimination
 from exactlearn.engines.symbolic.subclasses import FEW_CONCEPTS, by_subclasses
 from exactlearn.engines.symbolic.upper_bounds import Upper
-from exactlearn.formulas.symbolic_class import SymbolicClass
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.progress import Progress
 from exactlearn_solvers.games.positions import Plan, greedy

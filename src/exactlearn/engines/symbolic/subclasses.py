@@ -10,10 +10,10 @@ from typing import Any
 
 import z3
 
+from exactlearn.classes.concept_class import SymbolicClass
 from exactlearn.core.errors import TooLarge
 from exactlearn.engines.symbolic.evidence import Reason
 from exactlearn.formulas.metrics import Metric
-from exactlearn.formulas.symbolic_class import SymbolicClass
 from exactlearn.measures.problem import Problem
 from exactlearn.results.result import Result
 from exactlearn.results.solving import run

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import z3
 
+from exactlearn.classes.concept_class import SymbolicClass
 from exactlearn.core.moves import Query
 from exactlearn.engines.symbolic.confusable import Sweep, Twins
 from exactlearn.engines.symbolic.evidence import Reason
@@ -24,7 +25,6 @@ from exactlearn.engines.symbolic.rules import (
 from exactlearn.formulas.concept import Concept
 from exactlearn.formulas.metrics import Metric
 from exactlearn.formulas.spaces import Space
-from exactlearn.formulas.symbolic_class import SymbolicClass
 from exactlearn.measures.problem import Problem, measure_of
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.smt import terms

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.classes.concept_class import ConceptClass, as_class
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.learners.contrastive import boxes, policies
 from exactlearn.learners.contrastive.learner import MODELS, Board, Learner
@@ -43,7 +43,7 @@ def learner_for(
     `by_radius` of its `cs_min` one, which on the reals needs a `step`. Its `sd` learner, and the greedy one, come
     from `self_directed`.
     """
-    cls, name = cls if isinstance(cls, ConceptClass) else ConceptClass(cls), one_of("learner", name, NAMES)
+    cls, name = as_class(cls), one_of("learner", name, NAMES)
     models = poster_models(cls) if name == "poster" else ("cs_min", *MODELS)
     if not models:
         raise InputError(f"the poster has learners for {', '.join(POSTER)} and monotone_dnf, not for {cls.name}")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.classes.concept_class import as_class
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.moves import Query, Reply
@@ -81,7 +81,7 @@ def _on_board(board: Board, learner: Learner, teacher: Callable[[Query, int], Re
 @contextmanager
 def _seated(cls: Any, learner: Any, model: Any, distance: Any, limits: Limits) -> Iterator[tuple[Board, Learner]]:
     """The board and the learner. Its own table, if it has one, obeys these limits meanwhile."""
-    cls = cls if isinstance(cls, ConceptClass) else ConceptClass(cls)
+    cls = as_class(cls)
     if isinstance(learner, str):
         learner = learner_for(cls, learner, model, distance, limits=limits)
         distance = None if learner.board else distance

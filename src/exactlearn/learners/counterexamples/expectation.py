@@ -8,7 +8,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.classes.concept_class import as_class
 from exactlearn.core import arguments
 from exactlearn.core.errors import Interrupted, NotExact
 from exactlearn.learners.counterexamples.bounds import pac_rounds
@@ -163,7 +163,7 @@ def expected(
     """
     with arguments.limits(time_limit, memory_limit, progress) as limits:
         chosen, chain = learner_of(learner, must_repeat=True), None
-        cls, rounds = cls if isinstance(cls, ConceptClass) else ConceptClass(cls), arguments.whole("rounds", rounds, 0)
+        cls, rounds = as_class(cls), arguments.whole("rounds", rounds, 0)
         try:
             chain = Chain(Setting(cls, weights, prior, eps, limits), chosen)
             cap = pac_rounds(len(cls), eps, delta, chosen.hears_any_example)

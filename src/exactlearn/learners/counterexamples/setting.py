@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.classes.concept_class import ConceptClass, as_class
 from exactlearn.core.arguments import fraction, share
 from exactlearn.core.errors import InputError
 from exactlearn.core.names import aligned, has_names, keys
@@ -32,7 +32,7 @@ class Setting:
     def __init__(
         self, cls: Any, weights: Any = None, prior: Any = None, eps: Any = None, limits: Limits | None = None
     ) -> None:
-        self.cls = cls = cls if isinstance(cls, ConceptClass) else ConceptClass(cls)
+        self.cls = cls = as_class(cls)
         self.limits = limits or Limits()
         self.eps = Fraction(0) if eps is None else share("eps", eps)
         self.codes = cls.tabulate(limits).codes

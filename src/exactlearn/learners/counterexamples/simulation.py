@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from exactlearn.classes.concept_class import Table
 from exactlearn.core import arguments
 from exactlearn.core.errors import TooLarge
 from exactlearn.learners.counterexamples import kernel
@@ -18,6 +17,7 @@ from exactlearn.learners.counterexamples.kernel import ACCEPTED, PROPOSAL, RUN, 
 from exactlearn.learners.counterexamples.learners import LEARNERS, Learner, learner_of
 from exactlearn.learners.counterexamples.setting import Setting, VersionSpace, bitset
 from exactlearn.learners.counterexamples.teachers import RandomTeacher, draw, play
+from exactlearn.matrices.table import Table
 from exactlearn_solvers.bits.sets import Ints, Words, pack
 
 MAX_RUNS = 10**8

@@ -1,4 +1,4 @@
-"""Classes made from other classes."""
+"""Tables made from those of other classes."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn.classes.concept_class import ConceptClass, Table
 from exactlearn.core.errors import InputError
 from exactlearn.core.names import Names, aligned, has_names, is_frame, places
 from exactlearn.matrices.distances import measured
+from exactlearn.matrices.table import LazyTable, Table
 
 
-def restriction(cls: ConceptClass, concepts: Iterable[Any] | None, instances: Iterable[Any] | None) -> ConceptClass:
+def restriction(cls: LazyTable, concepts: Iterable[Any] | None, instances: Iterable[Any] | None) -> tuple[Table, Any]:
+    """The part of the table, and the distance on it."""
     rows = _chosen("concept", concepts, cls.concepts, cls.row_of)
     columns = _chosen("instance", instances, cls.instances, cls.column_of)
     table = Table.of(
@@ -24,7 +25,7 @@ def restriction(cls: ConceptClass, concepts: Iterable[Any] | None, instances: It
     distance = cls.distance
     if instances is not None and distance is not None and not isinstance(distance, str):
         distance = measured(cls, distance).values[np.ix_(columns, columns)]
-    return ConceptClass.from_table(table, f"part of {cls.name}", distance)
+    return table, distance
 
 
 def _chosen(kind: str, given: Any, own: Names, place_of: Callable[[Any], int]) -> list[int]:
@@ -34,25 +35,25 @@ def _chosen(kind: str, given: Any, own: Names, place_of: Callable[[Any], int]) -
     if is_frame(given):
         raise InputError(f"the {kind}s to keep are a list of names or a mask, not a DataFrame")
     listed = list(given)
-    marks = list(given.values()) if isinstance(given, Mapping) else listed
-    if not _are_truths(marks) or _are_truths(own):
+    mask = list(given.values()) if isinstance(given, Mapping) else listed
+    if not _are_truths(mask) or _are_truths(own):
         return list(dict.fromkeys(map(place_of, listed)))
-    marks = aligned("the mask", given, kind, own) if has_names(given) else marks
-    if len(marks) != len(own):
-        raise InputError(f"the mask must have length {len(own)}, one for each {kind}, not {len(marks)}")
-    return np.flatnonzero(marks).tolist()
+    mask = aligned("the mask", given, kind, own) if has_names(given) else mask
+    if len(mask) != len(own):
+        raise InputError(f"the mask must have length {len(own)}, one for each {kind}, not {len(mask)}")
+    return np.flatnonzero(mask).tolist()
 
 
 def _are_truths(values: Sequence[Any]) -> bool:
     return bool(values) and all(isinstance(value, bool | np.bool_) for value in values)
 
 
-def union(classes: Sequence[ConceptClass]) -> ConceptClass:
-    """Join classes. Coordinates and the default distance come from the first."""
+def union(classes: Sequence[LazyTable]) -> Table:
+    """Join classes. The coordinates come from the first."""
     first = classes[0]
     matrices = []
     for cls in classes:
-        if not isinstance(cls, ConceptClass):
+        if not isinstance(cls, LazyTable):
             raise InputError(f"a union joins ConceptClass objects, not a {type(cls).__name__}")
         matrix = cls.matrix
         try:
@@ -65,4 +66,4 @@ def union(classes: Sequence[ConceptClass]) -> ConceptClass:
     if len(set(names)) < len(names):
         names = [f"{part}.{name}" for part, cls in enumerate(classes, 1) for name in cls.concepts]
     table = Table.of(np.concatenate(matrices), names, first.instances, first.coordinates)
-    return ConceptClass.from_table(replace(table, merged={}), " | ".join(c.name for c in classes), first.distance)
+    return replace(table, merged={})

@@ -1,0 +1,58 @@
+"""Disjunctive normal forms."""
+
+from functools import reduce
+from itertools import combinations
+from math import comb
+from operator import and_
+
+from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.core.arguments import whole
+from exactlearn.families.cube import Named, collect, literals, on_cube
+from exactlearn.families.family import Family, Formula, register
+from exactlearn.matrices.table import Table
+from exactlearn_solvers.runtime.limits import Limits
+
+
+@register
+def monotone_dnf(m: int, s: int, z: int) -> ConceptClass:
+    """The disjunctions of 1 to s monotone terms, each of 1 to z variables.
+
+    Args:
+        m: the number of variables.
+        s: the most terms.
+        z: the most variables in a term.
+    """
+    return on_cube(monotone_dnf, _monotone_dnf_table, _monotone_dnf_formula, m, whole("s", s), whole("z", z))
+
+
+def _monotone_dnf_table(cls: Family, limits: Limits, m: int, s: int, z: int) -> Table:
+    # Each function has one formula in which no term contains another.
+    def formulas(terms: list[tuple[str, int]], left: int, text: str, table: int) -> Named:
+        for index, (name, term) in enumerate(terms):
+            yield text + name, table | term
+            if left > 1:
+                later = [other for other in terms[index + 1 :] if other[1] & ~term]
+                yield from formulas(later, left - 1, f"{text}{name} | ", table | term)
+
+    def everything() -> Named:
+        variables = [positive for positive, _ in literals(m)]
+        chosen = (term for size in range(1, min(z, m) + 1) for term in combinations(variables, size))
+        terms = [(" ".join(name for name, _ in term), reduce(and_, (table for _, table in term))) for term in chosen]
+        yield from formulas(terms, s, "", 0)
+
+    widest = comb(m, min(z, (m + 1) // 2))
+    return collect(cls, limits, m, sum(comb(widest, size) for size in range(1, min(s, 64) + 1)), everything())
+
+
+def _monotone_dnf_formula(m: int, s: int, z: int) -> Formula:
+    """Exactly s terms, which may repeat."""
+    import z3
+
+    from exactlearn.formulas.vocabulary import conjunction, count, named
+    from exactlearn_solvers.smt.terms import all_of, any_of, true
+
+    v, s = named(z3.Bool, "v", m), min(s, comb(m, min(z, m // 2)))  # No more terms can avoid containing one another.
+    terms = [named(z3.Bool, f"term{term}_has_v", m, s) for term in range(1, s + 1)]
+    sizes = all_of(z3.And(any_of(used), count(used) <= z if z < m else true()) for used in terms)
+    parameters = [parameter for used in terms for parameter in used]
+    return Formula(any_of(conjunction(used, v) for used in terms), parameters, v, constraint=sizes)
