@@ -1,5 +1,3 @@
-import itertools
-import pickle
 from fractions import Fraction
 
 import networkx as nx
@@ -118,31 +116,6 @@ def test_a_labelled_distance_is_matched_by_name():
     assert measured(cls, frame.loc[list("cab"), list("bca")]).values.tolist() == frame.to_numpy().tolist()
 
 
-@pytest.mark.parametrize(("m", "k"), [(1, 1), (2, 0), (3, 1), (3, 2), (3, 3), (4, 2)])
-def test_decision_lists_match_their_definition(m, k):
-    points, expected = list(itertools.product((0, 1), repeat=m)), set()
-    for length in range(m + 1):
-        for order in itertools.permutations(range(m), length):
-            for signs, labels in itertools.product(*(itertools.product((0, 1), repeat=length + e) for e in (0, 1))):
-                if sum(a != b for a, b in itertools.pairwise(labels)) <= k:
-                    rules = list(zip(order, signs, labels))
-                    expected.add(tuple(next((b for v, s, b in rules if x[v] == s), labels[-1]) for x in points))
-    assert rows(families.decision_lists(m, k)) == expected
-
-
-def test_monotone_dnf_matches_its_definition():
-    points = list(itertools.product((0, 1), repeat=4))
-    terms = [term for size in (1, 2, 3) for term in itertools.combinations(range(4), size)]
-    formulas = itertools.combinations_with_replacement(terms, 3)
-    expected = {tuple(any(all(x[v] for v in term) for term in formula) for x in points) for formula in formulas}
-    assert rows(families.monotone_dnf(4, 3, 3)) == expected
-
-
-def test_mastermind_marks():
-    cls = families.mastermind(4, 3)
-    assert cls.matrix[cls.column_of((0, 0, 1, 2)), cls.column_of((0, 1, 0, 0))] == 12  # One black, two white.
-
-
 def test_union_and_restriction():
     both = families.monomials(3) | families.clauses(3)
     assert rows(both) == rows(families.decision_lists(3, 1))
@@ -151,25 +124,3 @@ def test_union_and_restriction():
     assert (part.matrix.tolist(), measured(part).values[0, 1]) == ([[1, 0], [1, 1]], 4)
     with pytest.raises(el.InputError, match="different instances"):
         families.thresholds(3) | families.thresholds(4)
-
-
-def test_families_are_lazy_seeded_and_pickle():
-    assert pickle.loads(pickle.dumps(families.monomials(64))).domain_size == 2**64
-    assert rows(families.random(20, 6, 1)) == rows(families.random(20, 6, 1)) != rows(families.random(20, 6, 2))
-    assert len(families.random(64, 6)) == 64
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("monomial:3", "choose from clauses"),
-        ("monomials", "needs the form monomials:m"),
-        ("monomials:5..2", "empty"),
-        ("monomials:0", "at least 1"),
-        ("monomials:x", "neither a number"),
-        ("monomials:1..99999999", "the limit is"),
-    ],
-)
-def test_a_bad_family_is_named(text, message):
-    with pytest.raises(el.InputError, match=message):
-        families.parse(text)

@@ -80,7 +80,7 @@ class ConceptClass(LazyTable):
         return ConceptClass.from_table(cube_table(bits, list(tables)), f"class on {bits} bits", "hamming")
 
     def distance_for(self, given: Any) -> Any:
-        """The given distance, else the class's own, in the form that its table takes. Nothing is tabulated."""
+        """The `given` distance, else the class's own, in the form that its table takes. Nothing is tabulated."""
         distance = distances.required(self, given)
         return one_of("distance", distance, distances.NAMES) if isinstance(distance, str) else distance
 

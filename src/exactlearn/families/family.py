@@ -39,7 +39,7 @@ class Family(ConceptClass):
     """A class given by a rule, whose table and formula are built only when they are needed.
 
     They come from `table(cls, limits, *arguments)` and `formula(*arguments)`, which are module-level functions, so
-    that the class pickles. A formula is checked against the table by the tests, and may be None or `TooLarge`.
+    that the class pickles. Where there is no formula for these arguments, `formula` returns None or raises `TooLarge`.
     """
 
     def __init__(

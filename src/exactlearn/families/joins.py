@@ -1,6 +1,6 @@
 """The families that join literals with one operator."""
 
-from functools import reduce
+from functools import partial, reduce
 from itertools import product
 from typing import Any
 
@@ -18,11 +18,7 @@ def monotone_monomials(m: int) -> ConceptClass:
     Args:
         m: the number of variables.
     """
-    return on_cube(monotone_monomials, _monotone_monomials_table, _monotone_monomials_formula, m)
-
-
-def _monotone_monomials_table(cls: Family, limits: Limits, m: int) -> Table:
-    return collect(cls, limits, m, 2**m, _joined(m, 1, "&"))
+    return on_cube(monotone_monomials, partial(_table, 1, "&"), _monotone_monomials_formula, m)
 
 
 def _monotone_monomials_formula(m: int) -> Formula:
@@ -41,11 +37,7 @@ def monomials(m: int) -> ConceptClass:
     Args:
         m: the number of variables.
     """
-    return on_cube(monomials, _monomials_table, _monomials_formula, m)
-
-
-def _monomials_table(cls: Family, limits: Limits, m: int) -> Table:
-    return collect(cls, limits, m, 3**m, _joined(m, 2, "&"))
+    return on_cube(monomials, partial(_table, 2, "&"), _monomials_formula, m)
 
 
 def _monomials_formula(m: int) -> Formula:
@@ -65,11 +57,7 @@ def clauses(m: int) -> ConceptClass:
     Args:
         m: the number of variables.
     """
-    return on_cube(clauses, _clauses_table, _clauses_formula, m)
-
-
-def _clauses_table(cls: Family, limits: Limits, m: int) -> Table:
-    return collect(cls, limits, m, 3**m, _joined(m, 2, "|"))
+    return on_cube(clauses, partial(_table, 2, "|"), _clauses_formula, m)
 
 
 def _clauses_formula(m: int) -> Formula:
@@ -89,11 +77,7 @@ def parities(m: int) -> ConceptClass:
     Args:
         m: the number of variables.
     """
-    return on_cube(parities, _parities_table, _parities_formula, m)
-
-
-def _parities_table(cls: Family, limits: Limits, m: int) -> Table:
-    return collect(cls, limits, m, 2**m, _joined(m, 1, "^"))
+    return on_cube(parities, partial(_table, 1, "^"), _parities_formula, m)
 
 
 def _parities_formula(m: int) -> Formula:
@@ -106,11 +90,15 @@ def _parities_formula(m: int) -> Formula:
     return Formula(folded(z3.Xor, list(map(z3.And, used, v))), used, v)
 
 
-def _joined(m: int, signs: int, symbol: str) -> Named:
+def _table(signs: int, symbol: str, cls: Family, limits: Limits, m: int) -> Table:
     """Join every choice of at most one of the first `signs` literals of each variable."""
     join: Any = {"&": int.__and__, "|": int.__or__, "^": int.__xor__}[symbol]
-    empty = (1 << 2**m) - 1 if symbol == "&" else 0
-    for choice in product(*([None, *pair[:signs]] for pair in literals(m))):
-        chosen = [literal for literal in choice if literal]
-        name = f" {symbol} ".join(name for name, _ in chosen) or ("true" if empty else "false")
-        yield name, reduce(join, (table for _, table in chosen), empty)
+
+    def concepts() -> Named:
+        empty_name, empty = ("true", (1 << 2**m) - 1) if symbol == "&" else ("false", 0)
+        for choice in product(*([None, *pair[:signs]] for pair in literals(m))):
+            chosen = [literal for literal in choice if literal]
+            name = f" {symbol} ".join(name for name, _ in chosen)
+            yield name or empty_name, reduce(join, (table for _, table in chosen), empty)
+
+    return collect(cls, limits, m, (signs + 1) ** m, concepts())

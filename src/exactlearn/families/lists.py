@@ -45,8 +45,10 @@ def _decision_lists_table(cls: Family, limits: Limits, m: int, k: int) -> Table:
         for label in (1, 0):
             yield from blocks(tuple(literals(m)), everywhere, label, k, "", 0)
 
-    on_all_variables = 2 ** (m + 1) * min(k, m - 1, 20) ** max(m - min(k, 20) - 1, 0) if k > 1 and m > 2 else 2
-    return collect(cls, limits, m, max(3**m if k else 2, on_all_variables), lists())
+    at_least = 3**m if k else 2
+    if k > 1 and m > 2:  # The lists on all m variables.
+        at_least = max(at_least, 2 ** (m + 1) * min(k, m - 1, 20) ** max(m - min(k, 20) - 1, 0))
+    return collect(cls, limits, m, at_least, lists())
 
 
 def _decision_lists_formula(m: int, k: int) -> Formula:

@@ -40,10 +40,11 @@ def in_closure(region: Term, point: Sequence[Term], toward: Sequence[Term]) -> T
 class Concept(Portable):
     """The concept that labels a point 1 if `formula` holds there.
 
-    `formula` is a Z3 formula over the Bool, Int or Real `variables`, a PySAT CNF, or the path of a DIMACS or
-    SMT-LIB file; the last three bring their variables, and for clauses `variables` renames 1, 2, 3, ...
-    An integer term gives a concept with several labels.
-    `domain` is a formula that limits the instances.
+    Args:
+        formula: a Z3 formula, a PySAT CNF, or the path of a DIMACS or SMT-LIB file. An integer term has several labels.
+        variables: the Bool, Int or Real variables, in order. Clauses and files bring their own, and for clauses this
+            renames 1, 2, 3, ...
+        domain: a formula that limits the instances.
 
     >>> a, b, c = z3.Bools("a b c")
     >>> reply = Concept(z3.And(a, b), [a, b, c]).nearest((0, 0, 1))
@@ -84,13 +85,24 @@ class Concept(Portable):
         return supervised(lambda: self.space.label(self.code_at(self.space.point(x))))
 
     def nearest(
-        self, x: Any, distance: Any = None, engine: str = "auto", *, weights: Any = None, time_limit: Any = None
+        self,
+        x: Any,
+        distance: Any = None,
+        engine: str = "auto",
+        *,
+        weights: Any = None,
+        time_limit: float | None = None,
     ) -> Reply:
         """Return the label of x and a nearest point with another label; `.point` is None (ω) if there is none.
 
-        `distance` is hamming (the default on Booleans), l1 (the default otherwise), linf, l2 or discrete, and
-        `weights` scales each coordinate. On the reals the point is in the closure of the other labels' region,
-        so it may carry the label of x. If time runs out or Z3 cannot decide, this raises `LimitReached`.
+        On the reals the point is in the closure of the other labels' region, so it may carry the label of x.
+
+        Args:
+            x: a value per variable, in order or by name, or text such as "0110".
+            distance: hamming (the default on Booleans), l1 (the default otherwise), linf, l2 or discrete.
+            engine: "auto", "sat" or "z3".
+            weights: scales each coordinate.
+            time_limit: in seconds. If it runs out or Z3 cannot decide, this raises `LimitReached`.
         """
         return self._replies(x, None, distance, weights, engine, time_limit, 1)[0]
 
@@ -102,9 +114,14 @@ class Concept(Portable):
         engine: str = "auto",
         *,
         weights: Any = None,
-        time_limit: Any = None,
+        time_limit: float | None = None,
     ) -> Reply:
-        """As `nearest`, with ω unless the point is at most `radius` away."""
+        """As `nearest`, with ω unless the point is at most `radius` away.
+
+        Args:
+            radius: the largest distance allowed.
+            x, distance, engine, weights, time_limit: as in `nearest`.
+        """
         return self._replies(x, radius, distance, weights, engine, time_limit, 1)[0]
 
     def all_nearest(
@@ -114,14 +131,20 @@ class Concept(Portable):
         engine: str = "auto",
         *,
         weights: Any = None,
-        time_limit: Any = None,
+        time_limit: float | None = None,
         radius: Any = None,
         limit: int = 1000,
     ) -> list[Reply]:
-        """Every reply that `nearest` may give, sorted, or ω past `radius`. More than `limit` ties are an error."""
+        """Every reply that `nearest` may give, sorted.
+
+        Args:
+            radius: past this the only reply is ω.
+            limit: more ties than this are an error.
+            x, distance, engine, weights, time_limit: as in `nearest`.
+        """
         replies = self._replies(x, radius, distance, weights, engine, time_limit, arguments.whole("limit", limit) + 1)
         if len(replies) > limit:
-            endless = ", and on the reals they may be infinitely many" * self.space.real
+            endless = ", and on the reals they may be infinitely many" if self.space.real else ""
             raise TooLarge(f"more than the limit of {limit:,} points are tied for nearest{endless}")
         return replies
 
@@ -134,15 +157,11 @@ class Concept(Portable):
             reach = math.inf if radius is None or radius == math.inf else metric.reach(point, radius)
             code, points = self.contrasts(point, metric, reach, limits, engine, count > 1)
             opposite = isinstance(self.formula, z3.BoolRef) and not space.real
-            return [
-                Reply(
-                    space.label(code),
-                    space.name(y),
-                    space.label(1 - code if opposite else self.code_at(y)),
-                    metric.between(point, y),
-                )
-                for y in sorted(islice(points, count))
-            ] or [Reply(space.label(code))]
+            replies = []
+            for y in sorted(islice(points, count)):
+                other = 1 - code if opposite else self.code_at(y)
+                replies.append(Reply(space.label(code), space.name(y), space.label(other), metric.between(point, y)))
+            return replies or [Reply(space.label(code))]
 
         engine, limits = one_of("engine", engine, ENGINES), arguments.limits(time_limit)
         with self._cache.setdefault("lock", threading.Lock()):
@@ -198,7 +217,8 @@ class Concept(Portable):
             return
         region = region if reach == math.inf else z3.And(region, cost <= terms.number(reach))
         if best := minimum(region, cost, limits, bisect=metric.counts or not space.real):
-            yield (first := terms.values(best[1], y))
+            first = terms.values(best[1], y)
+            yield first
             tied = solutions(z3.And(region, cost <= terms.number(best[0])), y, limits)
             yield from (point for point in tied if point != first)
 

@@ -41,9 +41,9 @@ def formula_of(source: Any, variables: Any) -> Source:
     if isinstance(source, str | os.PathLike):
         try:
             text = _text(Path(source))
-            return (
-                _smtlib(text, variables) if text.lstrip()[:1] in ("(", ";") else _conjunction(*_dimacs(text), variables)
-            )
+            if text.lstrip().startswith(("(", ";")):
+                return _smtlib(text, variables)
+            return _conjunction(*_dimacs(text), variables)
         except (InputError, OSError, EOFError, lzma.LZMAError, zlib.error) as error:
             raise (TooLarge if isinstance(error, TooLarge) else InputError)(f"cannot read {source}: {error}") from None
     if getattr(source, "atmosts", None):
@@ -62,7 +62,8 @@ def _text(path: Path) -> str:
     opener, text = _OPENERS.get(path.suffix.lower(), open), ""
     with opener(path, "rt", encoding="utf-8-sig", errors="backslashreplace") as file:  # Comments come in any encoding.
         while part := file.read(2**20):
-            if len(text := text + part) > MAX_CHARACTERS:
+            text += part
+            if len(text) > MAX_CHARACTERS:
                 raise TooLarge(f"it has more than the limit of {MAX_CHARACTERS:,} characters")
     return text
 
@@ -72,7 +73,8 @@ def _conjunction(clauses: Clauses, count: int, given: Any) -> Source:
     named = None if given is None else Space(given)
     if named and not named.boolean:
         raise InputError("the variables of clauses must all be of sort Bool")
-    if (count := len(named.variables) if named else count) > MAX_VARIABLES:
+    count = len(named.variables) if named else count
+    if count > MAX_VARIABLES:
         raise TooLarge(f"the formula has {count:,} variables; the limit is {MAX_VARIABLES:,}")
     used = set(chain.from_iterable(clauses))
     if stray := [literal for literal in used if not 0 < abs(literal) <= count]:
@@ -120,7 +122,9 @@ def _dimacs(text: str) -> tuple[Clauses, int]:
 
 def _smtlib(text: str, variables: Any) -> Source:
     """Z3 sees only declarations and assertions, since other commands could open files or change its options."""
-    logic, kept, names, words, depth, start, end = "", [], [], list[str](), 0, 0, 0
+    logic, kept, names = "", [], []
+    words: list[str] = []  # Of the command being read.
+    depth = start = end = 0
     for token in paced(_TOKEN.finditer(text)):
         if token[0][0] == ";":
             continue

@@ -15,6 +15,8 @@ from exactlearn.core.names import aligned, has_names, is_frame, is_numbering, ke
 from exactlearn.matrices.distances import NAMES, Distance
 from exactlearn_solvers.smt.terms import Number, Point, Term, equals, folded, listed, number
 
+_POWERS = {"hamming": 0, "discrete": 0, "l1": 1, "linf": 1, "l2": 2}  # Of a coordinate's gap.
+
 
 def exact(what: str, given: Any) -> Number:
     """Read a number that may not be negative."""
@@ -25,6 +27,10 @@ def exact(what: str, given: Any) -> Number:
 
 class Metric:
     """A named distance with a weight on each coordinate. It goes wherever a distance goes.
+
+    Args:
+        name: hamming, l1, l2, linf or discrete.
+        weights: a number per variable, in order or by name; by default all 1.
 
     >>> Metric("hamming", [1, 2, 4])((0, 0, 0), (1, 0, 1))
     5
@@ -67,7 +73,7 @@ class Metric:
     def cost(self, x: Point, y: Point) -> Number:
         if self.name == "hamming" and not self.weights:
             return sum(map(ne, x, y))
-        power = 0 if self.counts else 2 if self.name == "l2" else 1
+        power = _POWERS[self.name]
         weights = self.weights_for(len(x))
         gaps = [weights[i] * max(x[i] - y[i], y[i] - x[i]) ** power for i in compress(range(len(x)), map(ne, x, y))]
         return max(gaps, default=0) if self.largest else sum(gaps)
@@ -91,15 +97,20 @@ class Metric:
         if self.name != "l2":
             return limit
         # A radius that was shown as a rounded root stands for the true one.
-        return whole if _root(whole := round(limit * limit)) == radius else limit * limit
+        whole = round(limit * limit)
+        return whole if _root(whole) == radius else limit * limit
 
     def __call__(self, x: Any, y: Any) -> Any:
         """The distance. Under `l2` it may be a rounded square root."""
-        ends = [end if isinstance(end, tuple) else (end,) for end in (x, y)]
-        return self.between(*(tuple(fraction("a coordinate", c) if type(c) is float else c for c in e) for e in ends))
+        return self.between(_exact_point(x), _exact_point(y))
 
     def between(self, x: Point, y: Point) -> Any:
         return _root(self.cost(x, y)) if self.name == "l2" else self.cost(x, y)
+
+
+def _exact_point(given: Any) -> Point:
+    values = given if isinstance(given, tuple) else (given,)
+    return tuple(fraction("a coordinate", value) if type(value) is float else value for value in values)
 
 
 def _root(square: Number) -> Number | float:

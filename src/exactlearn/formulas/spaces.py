@@ -86,7 +86,8 @@ class Space(Portable):
         if not (z3.is_expr(variables) or isinstance(variables, Iterable)) or isinstance(variables, str | set):
             raise InputError(f"the {role}s must be a list of Z3 variables, not {variables!r}")
         self.variables = (variables,) if z3.is_expr(variables) else tuple(variables)
-        self.role, self.names, self.sorts = role, list[str](), list[str]()
+        self.role = role
+        self.names, self.sorts = list[str](), list[str]()
         for variable in self.variables:
             if (name := terms.variable_name(variable)) is None or variable.ctx is not z3.main_ctx():
                 raise InputError(f"the {role} {variable!r} is not a variable of Z3's main context, as z3.Bool('a') is")
@@ -140,7 +141,8 @@ class Space(Portable):
 
     def point(self, given: Any) -> Point:
         """Read a point, which must be in the space."""
-        if not self.contains(point := self.read(given)):
+        point = self.read(given)
+        if not self.contains(point):
             raise InputError(f"the point ({', '.join(map(str, point))}) breaks the constraint on the {self.role}s")
         return point
 
@@ -164,7 +166,9 @@ class Space(Portable):
     def _bits(self, listed: list[Any]) -> Point | None:
         """The quick way, for plain zeros and ones."""
         with suppress(TypeError, ValueError):
-            return tuple(bits) if self.boolean and not (bits := bytes(listed)).strip(b"\0\1") else None
+            bits = bytes(listed) if self.boolean else b""
+            if not bits.strip(b"\0\1"):
+                return tuple(bits)
         return None
 
     def name(self, point: Point) -> Hashable:

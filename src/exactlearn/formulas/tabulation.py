@@ -29,7 +29,8 @@ Labellings = Iterator[tuple[Point, NDArray[np.int64]]]  # Parameter values, and 
 def _listed(space: Space, limits: Limits) -> NDArray[np.int64]:
     """The points of a space, a row each, in lexicographic order. Raises `Unsupported`."""
     ranges: Any = space.ranges(limits)
-    if not 0 < (size := space.size(limits) or 0) <= MAX_BOX or any(max(-low, high) >= LARGEST for low, high in ranges):
+    size = space.size(limits) or 0
+    if not 0 < size <= MAX_BOX or any(max(-low, high) >= LARGEST for low, high in ranges):
         raise Unsupported
     sides = [high - low + 1 for low, high in ranges]
     strides, kept = size // np.cumprod(sides, dtype=np.int64), []
@@ -71,7 +72,8 @@ def codes_of(formula: Term, space: Space, parameters: Space, limits: Limits) -> 
     if z3.is_bool(formula):
         return [0, 1]
     found = solutions(z3.And(space.constraint, parameters.constraint), [formula], limits)
-    if len(codes := sorted(code for (code,) in islice(found, MAX_LABELS + 1))) > MAX_LABELS:
+    codes = sorted(code for (code,) in islice(found, MAX_LABELS + 1))
+    if len(codes) > MAX_LABELS:
         raise TooLarge(f"the formula takes more than {MAX_LABELS} labels, which is the limit")
     return codes
 
@@ -102,7 +104,9 @@ def table_of(formula: Term, space: Space, parameters: Space, name: str, limits: 
 
 
 def _evaluated(formula: Term, space: Space, parameters: Space, points: list[Point], limits: Limits) -> Labellings:
-    vectors, columns, step = _listed(parameters, limits), np.array(points).T, max(1, CELLS_PER_BATCH // len(points))
+    vectors = _listed(parameters, limits)
+    columns = np.array(points).T
+    step = max(1, CELLS_PER_BATCH // len(points))
     for first in range(0, len(vectors), step):
         batch = vectors[first : first + step]
         labels = evaluate(formula, [*parameters.variables, *space.variables], [*batch.T[:, :, None], *columns[:, None]])

@@ -60,7 +60,8 @@ def _from_rows(matrix: Any) -> NDArray[Any]:
     width = len(rows[0]) if rows else 0
     cells = [cell for row in rows for cell in row]
     # NumPy would turn a mix of types into strings or floats, and so merge labels.
-    plain = np.array(cells) if len(kinds := set(map(type, cells))) == 1 and kinds <= {int, bool, float} else None
+    kinds = set(map(type, cells))
+    plain = np.array(cells) if len(kinds) == 1 and kinds <= {int, bool, float} else None
     if plain is None or (plain.dtype.kind == "f" and kinds != {float}):
         plain = np.fromiter(cells, object, len(cells))
     return plain.reshape(len(rows), width)

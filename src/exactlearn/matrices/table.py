@@ -198,7 +198,8 @@ class LazyTable:
             return self._rows[concept]
         if isinstance(concept, int | np.integer) and 0 <= concept < len(self):
             return int(concept)
-        if isinstance(concept, Iterable) and len(labels := list(concept)) == self.shape[1]:
+        labels = list(concept) if isinstance(concept, Iterable) else []
+        if len(labels) == self.shape[1]:
             key: Callable[[Any], Any] = str if isinstance(concept, str) else lambda label: label
             code = {key(label): index for index, label in enumerate(self.labels.tolist())}
             for row in np.flatnonzero((self.codes == [code.get(label, -1) for label in labels]).all(axis=1)):
