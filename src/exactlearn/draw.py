@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from matplotlib.figure import Figure
-
 from exactlearn.core.errors import InputError
 from exactlearn.measures.policies import TieBreak
+from exactlearn.pictures.canvas import Picture
 from exactlearn.pictures.growth import growth
 from exactlearn.pictures.labellings import matrix, run_on_grid
 from exactlearn.results.result import Result
@@ -14,7 +13,7 @@ from exactlearn.results.strategy import Strategy
 __all__ = ["growth", "matrix", "run", "strategy"]
 
 
-def strategy(source: Result | Strategy, depth: int | None = None) -> Figure:
+def strategy(source: Result | Strategy, depth: int | None = None) -> Picture:
     """Draw a strategy as a tree. Under `sd`, the replies that are mistakes are red.
 
     Args:
@@ -24,7 +23,7 @@ def strategy(source: Result | Strategy, depth: int | None = None) -> Figure:
     return _strategy_of(source).draw(depth)
 
 
-def run(source: Result | Strategy, target: Any, teacher: TieBreak | None = None) -> Figure:
+def run(source: Result | Strategy, target: Any, teacher: TieBreak | None = None) -> Picture:
     """Draw a strategy learning one concept: a panel per round, over the target's labels.
 
     Two coordinates make the grid. With more, the first half goes across and the rest goes up.

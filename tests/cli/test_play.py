@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 import brute_force
+import exactlearn as el
 from exactlearn.cli import app, dialogue
 from exactlearn.measures.problem import Problem
 from exactlearn_solvers.runtime.limits import Limits
@@ -31,7 +32,7 @@ def test_following_the_hints_costs_the_value(problem, measure, role):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(dialogue, "_say", said.append)
         patch.setattr("builtins.input", follow)
-        dialogue.Dialogue(Problem.of(matrix, measure, distance), Limits()).play(role)
+        dialogue.Terminal(Problem.of(matrix, measure, distance), Limits()).play(role)
     assert f"at a cost of {brute_force.value(matrix, measure, distance)}." in said[-1]
 
 
@@ -48,3 +49,18 @@ def test_slips_cost_nothing():
     assert "that is no query" in printed and "ask (2, 2) within 1:" in printed and "[0,0] x [0,0] |" in printed
     assert printed.endswith("at a cost of 1.\n")
     assert "no remaining concept replies so" in play("thresholds:3 --as teacher", "2")
+
+
+@pytest.mark.parametrize(("role", "lines"), [("learner", ["0 2", "01"]), ("teacher", ["same"])])
+def test_a_game_with_moves_of_its_own_is_played(role, lines, monkeypatch, capsys):
+    class Comparisons(el.QueryModel):
+        def queries(self, cls):
+            return [(0, 1), (0, 2)]
+
+        def replies(self, concept, query):
+            return ["same" if concept[query[0]] == concept[query[1]] else "apart"]
+
+    typed = iter(lines)
+    monkeypatch.setattr("builtins.input", lambda _: next(typed))
+    dialogue.Terminal(Problem.of(["000", "010"], Comparisons), Limits()).play(role)
+    assert f"at a cost of {len(lines)}. Perfect play on both sides costs 1" in capsys.readouterr().out

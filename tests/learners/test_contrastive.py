@@ -8,6 +8,7 @@ import brute_force
 import exactlearn as el
 from exactlearn import contrastive, families
 from exactlearn.contrastive import Query, Reply
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from generators import matrices_with_distance
 
 SMALL = matrices_with_distance(max_concepts=7, max_instances=4)
@@ -27,7 +28,7 @@ def worst_by_definition(rows, learner, distance):
         asked = query.instance if query.radius is None else (query.instance, query.radius)
         after = {}
         for row in remaining:
-            for reply in brute_force.replies(learner.model.replace("sd", "mq"), row, asked, distance, remaining):
+            for reply in brute_force.replies(str(learner.game).replace("sd", "mq"), row, asked, distance, remaining):
                 fields = reply if isinstance(reply, tuple) else (reply, None, None)
                 gap = None if fields[1] is None else distance[query.instance][fields[1]]
                 after.setdefault(Reply(*fields, gap), []).append(row)
@@ -202,3 +203,19 @@ def test_a_time_limit_gives_bounds():
     assert worst.lower <= 6
     with pytest.raises(el.NotExact):
         _ = worst.value
+
+
+@pytest.mark.parametrize("name", ["greedy", "optimal"])
+def test_a_learner_obeys_the_limits_of_each_run_and_keeps_none(name):
+    cls = families.monomials(3)
+    learner = contrastive.by_radius(contrastive.learner_for(cls, name), cls)
+    with pytest.raises(LimitReached):
+        next(learner.dialogue(Limits(0)))
+    assert not contrastive.worst_case(cls, learner, time_limit=0).exact
+    assert contrastive.worst_case(cls, learner).value == contrastive.worst_case(cls, learner).run.cost >= 2
+
+
+@pytest.mark.parametrize("model", ["eq", "vc"])
+def test_a_model_without_queries_about_instances_is_refused(model):
+    with pytest.raises(el.InputError, match="cs_min"):
+        contrastive.worst_case(families.monomials(2), "greedy", model)

@@ -89,3 +89,16 @@ def test_a_users_model_with_eps():
 def test_a_faulty_model_is_named(rule, message):
     with pytest.raises(el.InputError, match=message):
         el.solve(PETS, Labels(rule))
+
+
+def test_a_strategy_beyond_tables_has_the_same_type_and_refuses_a_tree():
+    from exactlearn import draw
+
+    strategy = el.solve(el.families.monotone_monomials(24), "cs_min").strategy
+    assert type(strategy) is el.Strategy
+    assert strategy.play([1, 0] * 12).cost == strategy.bound == 1
+    assert strategy.text(1).splitlines() == ["ask " + "0" * 24, "... cut at 1 lines; .text(None) gives them all"]
+    uses = [strategy.walk, strategy.to_networkx, strategy.draw, lambda: strategy.root, lambda: draw.run(strategy, 0)]
+    for use in uses:
+        with pytest.raises(el.TooLarge, match="has no tree"):
+            use()

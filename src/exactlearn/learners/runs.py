@@ -1,4 +1,4 @@
-"""A run of a learner, and the costliest run that a teacher can force."""
+"""The costliest run of a learner that a teacher can force."""
 
 import math
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from exactlearn.core.bounds import Bounds
-from exactlearn.core.errors import Interrupted
 from exactlearn.core.play import Run
+from exactlearn.core.stopping import keeping
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 Position = TypeVar("Position", bound=Hashable)
@@ -29,8 +29,7 @@ class WorstCase(Bounds):
     run: Run | None = None
 
     def __str__(self) -> str:
-        relation = "{}" if self.exact else "in {} (proved bounds, not an exact value)"
-        return f"the worst case of {self.learner} is {relation.format(self.bounds)}"
+        return self.stated(f"the worst case of {self.learner}", "is")
 
     def __repr__(self) -> str:
         return f"<WorstCase {self.learner}: {self.bounds}>"
@@ -88,12 +87,12 @@ class CostliestPath(Generic[Position]):
 
     def worst_case(self, learner: str, start: Position, replay: Callable[[Iterator[Any]], Run]) -> WorstCase:
         """Search within the limits. `replay` turns the moves into a run."""
-        try:
+
+        def so_far() -> WorstCase:
+            ceiling = self.ceiling(start)
+            return WorstCase(self.reached, None if ceiling == math.inf else int(ceiling), learner=learner)
+
+        with keeping(so_far):
             value = self.value(start)
             return WorstCase(value, value, learner=learner, run=replay(self.path(start)))
-        except (LimitReached, KeyboardInterrupt) as stop:
-            ceiling = self.ceiling(start)
-            bounds = WorstCase(self.reached, None if ceiling == math.inf else int(ceiling), learner=learner)
-            if isinstance(stop, KeyboardInterrupt):
-                raise Interrupted(bounds) from None
-            return bounds
+        return so_far()

@@ -14,8 +14,9 @@ from exactlearn.measures.problem import Problem
 from exactlearn.measures.rules import Rules
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
     from networkx import DiGraph
+
+    from exactlearn.pictures.canvas import Picture
 
 MAX_PRINTED_LINES = 2000
 MAX_GRAPH_NODES = 200_000
@@ -120,7 +121,7 @@ class Strategy:
             shown.append(f"... cut at {max_lines:,} lines; .text(None) gives them all")
         return "\n".join(shown)
 
-    def draw(self, depth: int | None = None) -> "Figure":
+    def draw(self, depth: int | None = None) -> "Picture":
         """Draw the tree. Where mistakes are counted, the replies that are mistakes are red.
 
         Args:

@@ -13,7 +13,7 @@ from exactlearn.core.errors import one_of
 def command(
     source: ClassArgument,
     reader: Reader,
-    measure: Annotated[str, Argument(metavar="MEASURE", help="mq, cs_min, cs_prox, cs_dyn, eq or sd.")] = "mq",
+    measure: Annotated[str, Argument(metavar="MEASURE", help="Any query game, as listed by solve --help.")] = "mq",
     role: Annotated[str, Option("--as", help="learner, who asks, or teacher, who replies.")] = "learner",
     distance: DistanceOption = None,
     eps: Eps = None,
@@ -21,10 +21,10 @@ def command(
     memory_limit: MemoryLimit = None,
 ) -> None:
     """Query the optimal adversary, or answer for the optimal learner."""
-    from exactlearn.cli.dialogue import Dialogue
+    from exactlearn.cli.dialogue import Terminal
     from exactlearn.core import arguments
     from exactlearn.measures.problem import Problem
 
     role, cls = one_of("role", role, ("learner", "teacher")), reader.one(source)
     problem = Problem.of(cls, measure, reader.distance(distance, cls), eps, goal)
-    Dialogue(problem, arguments.limits(None, bytes_of(memory_limit))).play(role)
+    Terminal(problem, arguments.limits(None, bytes_of(memory_limit))).play(role)

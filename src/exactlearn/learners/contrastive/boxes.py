@@ -7,7 +7,8 @@ from typing import Any
 from exactlearn.core.arguments import whole
 from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Query
-from exactlearn.learners.contrastive.learner import Dialogue, Learner
+from exactlearn.core.play import Dialogue
+from exactlearn.learners.contrastive.learner import Learner
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,10 @@ class Term(Box):
 
     def __str__(self) -> str:
         fixed = [(index, low) for index, (low, high) in enumerate(zip(self.low, self.high), 1) if low == high]
-        literals = [f"{'~' * (value != self.inside)}v{index}" for index, value in fixed]
-        return (" & " if self.inside else " | ").join(literals) or ("true" if self.inside else "false")
+        literals = [f"v{index}" if value == self.inside else f"~v{index}" for index, value in fixed]
+        if self.inside:
+            return " & ".join(literals) or "true"
+        return " | ".join(literals) or "false"
 
 
 def _coordinates(point: Any) -> tuple[Any, ...]:
@@ -43,7 +46,9 @@ def _coordinates(point: Any) -> tuple[Any, ...]:
 def _corner(x: Any, inside: int, if_empty: Any = None) -> Dialogue:
     """Find the box's corner that faces the domain's corner x."""
     reply = yield Query(x)
-    corner = x if reply.label == inside else if_empty if reply.point is None else reply.point
+    if reply.label == inside:
+        return _coordinates(x)
+    corner = if_empty if reply.point is None else reply.point
     if corner is None:
         raise InputError(f"the teacher contradicts the class: it says that no instance has the label {inside}")
     return _coordinates(corner)
@@ -52,7 +57,8 @@ def _corner(x: Any, inside: int, if_empty: Any = None) -> Dialogue:
 def _box(name: str, kind: type[Box], low: Any, high: Any, inside: int = 1, monotone: bool = False) -> Learner:
     def play() -> Dialogue:
         first = yield from _corner(low, inside)
-        return kind(first, high if monotone else (yield from _corner(high, inside)), inside)
+        second = high if monotone else (yield from _corner(high, inside))
+        return kind(first, second, inside)
 
     return Learner(play, "cs_min", name)
 
@@ -62,7 +68,11 @@ def _top(n: int | None) -> int:
 
 
 def thresholds(n: int | None = None) -> Learner:
-    """One query for the thresholds on 0..n-1 or, without n, on the real interval [0, 1]."""
+    """One query for the thresholds on a line.
+
+    Args:
+        n: The instances are 0..n-1. Without it they are the real interval [0, 1].
+    """
     top = _top(n)
 
     def play() -> Dialogue:
@@ -72,21 +82,38 @@ def thresholds(n: int | None = None) -> Learner:
 
 
 def rectangles(k: int, n: int | None = None) -> Learner:
-    """Two queries for the boxes in {0..n-1}^k or, without n, in [0, 1]^k, under the ℓ1 distance."""
+    """Two queries for the boxes in a grid, under the ℓ1 distance.
+
+    Args:
+        k: The number of dimensions.
+        n: The instances are {0..n-1}^k. Without it they are the real cube [0, 1]^k.
+    """
     low, high = ((end,) * k if whole("k", k) > 1 else end for end in (0, _top(n)))
     return _box("rectangles", Box, low, high)
 
 
 def monotone_monomials(m: int) -> Learner:
-    """One query, 0...0, under the Hamming distance."""
+    """One query, 0...0, under the Hamming distance.
+
+    Args:
+        m: The number of variables.
+    """
     return _box("monotone_monomials", Term, (0,) * whole("m", m), (1,) * m, monotone=True)
 
 
 def monomials(m: int) -> Learner:
-    """Two queries, 0...0 and 1...1, under the Hamming distance."""
+    """Two queries, 0...0 and 1...1, under the Hamming distance.
+
+    Args:
+        m: The number of variables.
+    """
     return _box("monomials", Term, (0,) * whole("m", m), (1,) * m)
 
 
 def clauses(m: int) -> Learner:
-    """Two queries, 0...0 and 1...1, under the Hamming distance."""
+    """Two queries, 0...0 and 1...1, under the Hamming distance.
+
+    Args:
+        m: The number of variables.
+    """
     return _box("clauses", Term, (0,) * whole("m", m), (1,) * m, inside=0)

@@ -1,131 +1,111 @@
-"""What a learner is, and the table on which it may play."""
+"""What a learner is."""
 
-import math
-from bisect import bisect_right
-from collections.abc import Callable, Generator, Hashable
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from exactlearn.core.arguments import fraction
 from exactlearn.core.errors import InputError, one_of
-from exactlearn.core.moves import Query, Reply
-from exactlearn.measures.problem import Problem
+from exactlearn.core.moves import Query
+from exactlearn.core.play import ANSWERED, Dialogue, advance
+from exactlearn.measures import registry
+from exactlearn.measures.problem import MeasureLike, Problem, measure_of
+from exactlearn.measures.query_game import QueryGame
+from exactlearn.measures.rules import MatrixRules
 from exactlearn_solvers.runtime.limits import Limits
 
-MODELS = ("mq", "cs_min", "cs_prox", "cs_dyn", "sd")
-Dialogue = Generator[Query, Reply, Any]
+MAX_ROUNDS = 100_000
 
 
-class Board:
-    """One query model on a tabulated class. A set of concepts is an int with a bit per row."""
-
-    def __init__(self, cls: Any, model: str, distance: Any = None, limits: Limits | None = None) -> None:
-        self.limits = limits or Limits()
-        self.problem = Problem.of(cls, one_of("model", model, MODELS), distance)
-        self.cls, self.model, self.rules = self.problem.cls, self.problem.measure.name, self.problem.rules(self.limits)
-
-    @cached_property
-    def _radii(self) -> dict[Hashable, tuple[int, list[Any]]]:
-        """For each instance, the number of its first query and the radii that differ."""
-        found: dict[Hashable, tuple[int, list[Any]]] = {}
-        for number, query in enumerate(self.rules.queries):
-            found.setdefault(query.instance, (number, []))[1].append(_radius(query.radius))
-        return found
-
-    def number(self, query: Query) -> int:
-        """The query's number in the rules."""
-        x = self.cls.column_of(query.instance)
-        if self.model == "cs_prox":
-            first, radii = self._radii[self.cls.instances[x]]
-            return first + bisect_right(radii, _radius(query.radius)) - 1
-        if self.model != "sd":
-            return x
-        if query.prediction not in (labels := self.cls.labels.tolist()):
-            raise InputError(f"the prediction {query.prediction!r} is not a label of {self.cls.name}")
-        return x * len(labels) + labels.index(query.prediction)
-
-    def split(self, remaining: int, query: Query) -> dict[Reply, int]:
-        """Each possible reply, with the concepts that could give it."""
-        return self.rules.split(remaining, self.number(query))
-
-    def after(self, remaining: int, query: Query, reply: Reply) -> tuple[Reply, int]:
-        """A teacher's reply in full, and the concepts that it leaves."""
-        point = None if reply.point is None else self.cls.instances[self.cls.column_of(reply.point)]
-        for legal, left in self.split(remaining, query).items():
-            if (legal.label, legal.point) == (reply.label, point) and reply.point_label in (None, legal.point_label):
-                return legal, left
-        raise InputError(
-            f"the teacher contradicts itself or {self.cls.name}: after its earlier replies,"
-            f" no concept can reply '{reply}' to '{query}'"
-        )
-
-    def labelling(self, answer: Any) -> list[Hashable]:
-        """The labels that an answer gives: it is a function of an instance, or names a concept."""
-        if callable(answer):
-            return [answer(x) for x in self.cls.instances]
-        return self.cls.labels[self.cls.codes[self.cls.row_of(answer)]].tolist()
+def game_of(model: MeasureLike) -> QueryGame:
+    """The game that a model stands for, which must be one whose queries are about instances."""
+    models = [name for name, kind in registry.kinds().items() if _asks_instances(kind)]
+    game = measure_of(one_of("model", model, models) if isinstance(model, str) else model)
+    if not isinstance(game, QueryGame) or not _asks_instances(game):
+        raise InputError(f"these learners ask about instances, as under {', '.join(models)} but not under {game}")
+    return game
 
 
-def _radius(radius: Any) -> Any:
-    exact = radius if radius == math.inf else fraction("a radius", radius)
-    if exact < 0:
-        raise InputError(f"a radius must be zero or more, not {radius}")
-    return exact
+def _asks_instances(measure: Any) -> bool:
+    return "instance" in getattr(measure, "query_parts", ())
 
 
 @dataclass(frozen=True)
 class Learner:
-    """`play` is a generator function. It yields queries, is sent the replies, and returns its answer: a concept's
-    name, or a function that labels instances. Under `mq`, `cs_min` and `cs_dyn` a query may be a bare instance.
+    """A learner that asks about instances.
 
-    `board` is the table that it was made for, if any. If `memoryless`, each query depends only on the concepts that
-    remain there. An `approximate` learner's answer may err near the target's boundary.
+    Args:
+        play: A generator function. It yields queries, is sent the replies, and returns its answer: a concept's
+            name, or a function that labels instances. Under `mq`, `cs_min` and `cs_dyn` a query may be a bare instance.
+        model: The game in which it asks.
+        name: What to call it. By default the function's name.
+        problem: The class and the distance that it was made for, if any.
+        rules: The rules of that problem, if they have been built.
+        memoryless: Whether each query depends only on the concepts that remain in that problem.
+        approximate: Whether its answer may err near the target's boundary.
+        takes_limits: Whether `play` is given the limits of the run, since it may think for long.
     """
 
-    play: Callable[[], Dialogue]
-    model: str = "cs_min"
+    play: Callable[..., Dialogue]
+    model: MeasureLike = "cs_min"
     name: str = ""
-    board: Board | None = None
+    problem: Problem | None = None
+    rules: MatrixRules | None = None
     memoryless: bool = False
     approximate: bool = False
+    takes_limits: bool = False
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "model", one_of("model", self.model, MODELS))
         object.__setattr__(self, "name", self.name or getattr(self.play, "__name__", "the learner"))
+        self.game  # noqa: B018  A bad model is refused at once.
 
-    def dialogue(self) -> Dialogue:
+    @cached_property
+    def game(self) -> QueryGame:
+        return game_of(self.model)
+
+    def dialogue(self, limits: Limits | None = None) -> Dialogue:
         """Start a run, in which every query is a checked `Query`."""
-        if not isinstance(own := self.play(), Generator):
+        own = self.play(limits or Limits()) if self.takes_limits else self.play()
+        if not isinstance(own, Generator):
             raise InputError(f"{self.name} must be a generator function, which yields its queries")
-        needed = {"cs_prox": "radius", "sd": "prediction"}.get(self.model)
-        reply: Any = None
-        while True:
-            try:
-                asked = own.send(reply)
-            except StopIteration as end:
-                return end.value
-            query = asked if isinstance(asked, Query) else Query(asked)
-            if any((getattr(query, part) is not None) != (part == needed) for part in ("radius", "prediction")):
-                form = f"Query(instance, {needed}=...)" if needed else "an instance alone"
-                raise InputError(f"a query under {self.model} is {form}, and {self.name} yielded '{query}'")
-            reply = yield query
+        reply = None
+        for _ in range(MAX_ROUNDS + 1):
+            asked, answer = advance(own, reply)
+            if asked is ANSWERED:
+                return answer
+            reply = yield self._checked(asked)
+        raise InputError(f"the learner has asked {MAX_ROUNDS:,} queries, which is the limit, without an answer")
 
-    def board_for(self, cls: Any, distance: Any, limits: Limits | None = None) -> Board:
-        """A board for its model. On the class that it was made for, the distance is by default the same too."""
-        if (own := self.board) and own.cls is cls and distance is None:
-            if own.model == self.model:
-                return own
-            distance = own.problem.distance
-        return Board(cls, self.model, distance, limits)
+    def _checked(self, asked: Any) -> Query:
+        query = asked if isinstance(asked, Query) else Query(asked)
+        needed = [part for part in self.game.query_parts if part != "instance"]
+        given = [part for part in ("radius", "prediction") if getattr(query, part) is not None]
+        if given != needed:
+            form = f"Query(instance, {'=..., '.join(needed)}=...)" if needed else "an instance alone"
+            raise InputError(f"a query under {self.game} is {form}, and {self.name} yielded '{query}'")
+        return query
+
+    def problem_on(self, cls: Any, distance: Any) -> Problem:
+        """Its game on a class. On the class that it was made for, the distance is by default the same too."""
+        own = self.problem
+        if own is None or own.cls is not cls or distance is not None:
+            return Problem.of(cls, self.game, distance)
+        return own if own.measure == self.game else Problem.of(cls, self.game, own.distance)
+
+    def rules_of(self, problem: Problem, limits: Limits | None = None) -> MatrixRules:
+        return self.rules if self.rules and problem is self.problem else matrix_rules(problem, limits)
 
 
-def consulting(learner: Learner, answer: Callable[[Any], Dialogue]) -> Dialogue:
-    """Run a learner inside another, whose dialogue `answer(instance)` works out each reply."""
-    inside, reply = learner.dialogue(), None
-    while True:
-        try:
-            query = inside.send(reply)  # type: ignore[arg-type]
-        except StopIteration as end:
-            return end.value
-        reply = yield from answer(query.instance)
+def matrix_rules(problem: Problem, limits: Limits | None) -> MatrixRules:
+    rules = problem.rules(limits)
+    assert isinstance(rules, MatrixRules), "a game that declares its query_parts numbers its queries"
+    return rules
+
+
+def consulting(inner: Dialogue, reply_to: Callable[[Any], Dialogue]) -> Dialogue:
+    """Run a learner inside another, whose dialogue `reply_to(instance)` works out each reply."""
+    query, answer = advance(inner, None)
+    while query is not ANSWERED:
+        reply = yield from reply_to(query.instance)
+        query, answer = advance(inner, reply)
+    return answer

@@ -1,69 +1,81 @@
 """Learners that keep the version space of a tabulated class, and choose each query from it alone."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from exactlearn.core.errors import InputError
-from exactlearn.learners.contrastive.learner import Board, Dialogue, Learner
+from exactlearn.core.play import Dialogue
+from exactlearn.learners.contrastive.checking import after
+from exactlearn.learners.contrastive.learner import Learner, matrix_rules
 from exactlearn.measures.optimal_play import OptimalPlay
+from exactlearn.measures.problem import Problem
+from exactlearn.measures.rules import Groups, MatrixRules
 from exactlearn_solvers.bits.sets import from_int
+from exactlearn_solvers.runtime.limits import Limits
 
 
-def _following(name: str, board: Board, policy: Callable[[int], int]) -> Learner:
-    """`policy` gives the number of the query to ask, for a set of two or more concepts."""
-    policy = cache(policy)
+def _following(name: str, problem: Problem, rules: MatrixRules, choose: Callable[[int, Limits], int]) -> Learner:
+    """`choose` gives the number of the query to ask, for a set of two or more concepts, within a run's limits."""
+    chosen: dict[int, int] = {}
 
-    def play() -> Dialogue:
-        remaining = board.rules.everyone
-        while remaining & (remaining - 1):
-            query = board.rules.queries[policy(remaining)]
-            left = board.after(remaining, query, (yield query))[1]
+    def play(limits: Limits) -> Dialogue:
+        remaining = rules.everyone
+        while remaining.bit_count() > 1:
+            if remaining not in chosen:
+                chosen[remaining] = choose(remaining, limits)
+            query = rules.queries[chosen[remaining]]
+            reply = yield query
+            _, left = after(rules, remaining, query, reply)
             if left == remaining:
-                raise InputError(f"{name} cannot learn {board.cls.name}: '{query}' told it nothing")
+                raise InputError(f"{name} cannot learn {rules.cls.name}: '{query}' told it nothing")
             remaining = left
-        return board.cls.concepts[remaining.bit_length() - 1]
+        return rules.cls.concepts[remaining.bit_length() - 1]
 
-    return Learner(play, board.model, name, board, memoryless=True)
+    return Learner(play, problem.measure, name, problem, rules, memoryless=True, takes_limits=True)
 
 
-def greedy(board: Board) -> Learner:
+def greedy(problem: Problem, limits: Limits) -> Learner:
     """Asks the first query whose worst reply leaves the fewest concepts."""
-    rules = board.rules
+    rules = matrix_rules(problem, limits)
 
-    def by_splitting(remaining: int) -> int:
+    def by_splitting(remaining: int, limits: Limits) -> int:
         def worst(query: int) -> int:
-            board.limits.check()
+            limits.check()
             return max(left.bit_count() for left in rules.split(remaining, query).values())
 
         return min(range(len(rules.queries)), key=worst)
 
-    def by_table(remaining: int) -> int:
-        members, sizes = from_int(remaining, game.words), np.zeros(len(game.replies), np.int32)
+    def by_table(remaining: int, limits: Limits) -> int:
+        members = from_int(remaining, game.words)
+        sizes = np.zeros(len(game.replies), np.int32)
         for word in np.flatnonzero(members):
-            board.limits.check()
+            limits.check()
             sizes += np.bitwise_count(by_word[word] & members[word])
         return int(np.maximum.reduceat(sizes, game.starts[:-1]).argmin())
 
-    if board.model == "cs_dyn":  # Its replies change with the version space.
-        return _following("greedy", board, by_splitting)
-    game = rules.game(board.limits)
+    if problem.game.reply_form is None:  # Its replies may change with the version space.
+        return _following("greedy", problem, rules, by_splitting)
+    game = rules.game(limits)
     by_word = np.ascontiguousarray(game.replies.T)
-    return _following("greedy", board, by_table)
+    return _following("greedy", problem, rules, by_table)
 
 
-def optimal(board: Board) -> Learner:
+def optimal(problem: Problem, limits: Limits) -> Learner:
     """Plays each position perfectly."""
-    oracle = OptimalPlay(board.rules, board.limits)
+    rules = matrix_rules(problem, limits)
+    groups: Groups = {}
+    # A search is bound to its limits, so each run that meets a new position opens its own.
+    search_within = lru_cache(1)(partial(OptimalPlay, rules, groups=groups))
 
-    def best(remaining: int) -> int:
-        oracle.limits = oracle.search.limits = board.limits  # Each run lends the board its own.
-        return oracle.move(remaining, oracle.value(remaining))
+    def best(remaining: int, limits: Limits) -> int:
+        search = search_within(limits)
+        return search.move(remaining, search.value(remaining))
 
-    return _following("optimal", board, best)
+    return _following("optimal", problem, rules, best)
 
 
-def monotone_dnf(board: Board) -> Learner:
+def monotone_dnf(problem: Problem, limits: Limits) -> Learner:
     """Theorem 4: ask 0...0, the first instance, again and again. The dynamic distance shows a new term each time."""
-    return _following("monotone_dnf", board, lambda _: 0)
+    return _following("monotone_dnf", problem, matrix_rules(problem, limits), lambda *_: 0)

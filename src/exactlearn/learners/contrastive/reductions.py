@@ -1,7 +1,6 @@
 """Learners made from a minimum-distance learner."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Hashable, Sequence
 from functools import cache
 from typing import Any
@@ -12,14 +11,18 @@ from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.arguments import fraction
 from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.core.moves import Query, Reply
-from exactlearn.learners.contrastive.learner import Dialogue, Learner, consulting
+from exactlearn.core.play import Dialogue
+from exactlearn.learners.contrastive.checking import after, labelling
+from exactlearn.learners.contrastive.learner import Learner, consulting, game_of
+from exactlearn.measures.radius_search import nearest_by_radius
 from exactlearn_solvers.bits.sets import elements
+from exactlearn_solvers.runtime.limits import Limits
 
 MAX_RADII = 2**62
 
 
 def _check_model(learner: Any, *models: str) -> None:
-    if not isinstance(learner, Learner) or learner.model not in models:
+    if not isinstance(learner, Learner) or learner.game not in map(game_of, models):
         raise InputError(f"this reduction starts from a Learner for {' or '.join(models)}")
 
 
@@ -36,38 +39,37 @@ def _steps(largest: Any, step: Any) -> tuple[Any, int]:
 def by_radius(learner: Learner, domain: Any, *, distance: Any = None, step: Any = 1) -> Learner:
     """A `cs_prox` learner that finds each nearest contrast by binary search on the radius.
 
-    With s radii that takes ⌈log₂(s + 1)⌉ queries, as there may be no contrast. `domain` is a class, whose distances
-    are the radii, or the largest distance, up to which they are the multiples of `step`. On the reals, each
-    contrast is then at most `step` farther than the nearest.
+    With s radii that takes ⌈log₂(s + 1)⌉ queries, as there may be no contrast.
+
+    Args:
+        learner: A learner for `cs_min`.
+        domain: A class, whose distances are the radii. Or the largest distance, up to which they are the multiples
+            of `step`.
+        distance: With a class: its distance, by default the learner's or the class's own.
+        step: With a largest distance: on the reals, each contrast is at most this much farther than the nearest.
     """
     _check_model(learner, "cs_min")
-    board = learner.board_for(domain, distance) if isinstance(domain, ConceptClass) else None
-    scale, count = (1, 0) if board else _steps(domain, step)
+    problem = learner.problem_on(domain, distance) if isinstance(domain, ConceptClass) else None
+    if problem:
+        problem.tabulate()
+    scale, count = (1, 0) if problem else _steps(domain, step)
 
     @cache
     def radii(instance: Any) -> Sequence[Any]:
-        if not board:
+        if not problem:
             return range(1, count + 1)
-        x, gaps = board.cls.column_of(instance), board.problem.distances
+        x = problem.cls.column_of(instance)
+        distances = problem.distances.radii(x)
         # The radius 0 is worth trying only if another instance is there, or as the only way to ask for the label.
-        return gaps.radii(x)[int(np.count_nonzero(gaps.ranks[x] == 0) == 1) :] or [0]
+        alone = np.count_nonzero(problem.distances.ranks[x] == 0) == 1
+        return distances[1:] if alone and len(distances) > 1 else distances
 
-    def nearest(instance: Any) -> Dialogue:
-        choices, found = radii(instance), None
-        low, high = 0, len(choices)
-        while low < high:
-            middle = (low + high) // 2
-            reply = yield Query(instance, choices[middle] * scale)
-            if reply.point is None:
-                low = middle + 1
-            elif reply.distance is None:
-                found, high = reply, middle
-            else:
-                found, high = reply, bisect_left(choices, reply.distance, low, middle, key=lambda r: r * scale)
-        return found or reply
+    def play(limits: Limits) -> Dialogue:
+        return consulting(learner.dialogue(limits), lambda x: nearest_by_radius(x, radii(x), scale))
 
-    name, rough = f"{learner.name} by radius", learner.approximate or scale != 1
-    return Learner(lambda: consulting(learner, nearest), "cs_prox", name, board or learner.board, approximate=rough)
+    name = f"{learner.name} by radius"
+    approximate = learner.approximate or scale != 1
+    return Learner(play, "cs_prox", name, problem or learner.problem, approximate=approximate, takes_limits=True)
 
 
 def self_directed(learner: Learner, cls: Any, distance: Any = None) -> Learner:
@@ -75,22 +77,28 @@ def self_directed(learner: Learner, cls: Any, distance: Any = None) -> Learner:
 
     For a query x it predicts the smallest label at x. It then goes through the instances from the nearest to the
     farthest, predicting the label of x, until that is wrong. At the end it predicts the rest by the answer.
+
+    Args:
+        learner: A learner for `cs_min` or `cs_dyn`.
+        cls: The class that it learns.
+        distance: Under `cs_min`, by default the learner's or the class's own.
     """
     _check_model(learner, "cs_min", "cs_dyn")
-    board = learner.board_for(cls, distance)
-    cls = board.cls
+    problem = learner.problem_on(cls, distance)
+    rules = learner.rules_of(problem)
+    cls = problem.cls
 
     def order(x: int, remaining: int) -> list[int]:
-        if board.model == "cs_min":
-            gaps = board.problem.distances.ranks[x]
+        if problem.measure.needs_distance:
+            gaps = problem.distances.ranks[x]
         else:
             codes = cls.codes[elements(remaining)]
             gaps = np.count_nonzero(codes != codes[:, [x]], axis=0)
         return np.argsort(gaps, kind="stable").tolist()
 
-    def play() -> Dialogue:
+    def play(limits: Limits) -> Dialogue:
         seen: dict[int, Hashable] = {}
-        remaining = board.rules.everyone
+        remaining = rules.everyone
 
         def label(x: int, prediction: Hashable) -> Dialogue:
             if x not in seen:
@@ -100,17 +108,18 @@ def self_directed(learner: Learner, cls: Any, distance: Any = None) -> Learner:
         def nearest(instance: Any) -> Dialogue:
             nonlocal remaining
             x = cls.column_of(instance)
-            reply = Reply((yield from label(x, cls.labels.item(cls.codes[:, x].min()))))
+            smallest = cls.labels.item(cls.codes[:, x].min())
+            reply = Reply((yield from label(x, smallest)))
             for y in order(x, remaining):
                 if (yield from label(y, reply.label)) != reply.label:
                     reply = Reply(reply.label, cls.instances[y], seen[y])
                     break
-            reply, remaining = board.after(remaining, Query(instance), reply)
+            reply, remaining = after(rules, remaining, Query(instance), reply)
             return reply
 
-        answer = yield from consulting(learner, nearest)
-        for x, prediction in enumerate(board.labelling(answer)):
+        answer = yield from consulting(learner.dialogue(limits), nearest)
+        for x, prediction in enumerate(labelling(cls, answer)):
             yield from label(x, prediction)
         return answer
 
-    return Learner(play, "sd", f"{learner.name} by Theorem 1", board)
+    return Learner(play, "sd", f"{learner.name} by Theorem 1", problem, takes_limits=True)
