@@ -202,7 +202,8 @@ def test_export_removes_the_proof_of_the_formula_that_it_replaces():
 
 
 def test_evidence_is_replaced_as_a_whole():
-    from exactlearn.engines.symbolic.evidence import Evidence, Reason
+    from exactlearn.engines.symbolic.reasons import Reason
+    from exactlearn.symbolic import Evidence
 
     assert run("solve monotone_monomials:40 cs_min --evidence proof").exit_code == 0
     assert Path("proof/upper.drat").exists()

@@ -181,7 +181,7 @@ def test_a_subclass_that_is_refused_loses_no_bounds(monkeypatch):
     def refuse(*_):
         raise el.TooLarge
 
-    monkeypatch.setattr("exactlearn.engines.symbolic.subclasses.run", refuse)
+    monkeypatch.setattr("exactlearn.engines.choosing.bounds_on", refuse)
     assert el.solve(families.monomials(14), "cs_min").bounds == "1..2"
 
 

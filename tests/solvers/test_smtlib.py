@@ -7,7 +7,7 @@ import z3
 
 import exactlearn as el
 from exactlearn import families
-from exactlearn.engines.symbolic.evidence import smtlib
+from exactlearn.engines.symbolic.exporting import smtlib
 from exactlearn.symbolic import export
 
 a, b, c = z3.Bools("a b c")

@@ -42,7 +42,7 @@ class Result(Bounds):
             engine=progress.engine,
             strategy=strategy,
             witness=progress.witness,
-            evidence=progress.evidence,
+            evidence=progress.evidence and _evidence(problem, progress),
             seconds=progress.limits.elapsed,
         )
 
@@ -112,6 +112,12 @@ class Result(Bounds):
         """The strategy is left out, since working it out searches again."""
         stated = self.stated("").replace(self.bounds, f"<b>{self.bounds}</b>")
         return f"<p><code>{escape(str(self.problem))}</code>{stated}</p>"
+
+
+def _evidence(problem: Problem, progress: Progress) -> Any:
+    from exactlearn.results.evidence import Evidence  # It loads Z3.
+
+    return Evidence(str(problem), *progress.evidence)
 
 
 def _for_json(bound: Number | None) -> int | str | None:

@@ -36,7 +36,7 @@ def command(
     require_writable(certificate)
     outputs = [certificate]
     if evidence is not None:
-        from exactlearn.engines.symbolic.evidence import FILES
+        from exactlearn.results.evidence import FILES
 
         outputs += [evidence, *(evidence / name for name in FILES)]
     require_apart(outputs, [source, reader.coordinates, distance])
@@ -91,6 +91,6 @@ def _discard(result: Any, certificate: Path | None, evidence: Path | None) -> No
 
         outdated.discard(certificate, result)
     if evidence is not None:
-        from exactlearn.engines.symbolic.evidence import discard
+        from exactlearn.results.evidence import discard
 
         discard(evidence)

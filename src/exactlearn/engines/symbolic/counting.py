@@ -8,7 +8,7 @@ import z3
 
 from exactlearn.classes.concept_class import SymbolicClass
 from exactlearn.core.errors import TooLarge
-from exactlearn.engines.symbolic.evidence import Reason
+from exactlearn.engines.symbolic.reasons import Reason
 from exactlearn.formulas.tabulation import codes_of
 from exactlearn.matrices.labels import amount
 from exactlearn.measures.problem import Problem
@@ -26,26 +26,31 @@ def by_counting(problem: Problem, cls: SymbolicClass, limits: Limits) -> Iterato
     """Find a box of parameters that all denote different concepts, and compare its size with that of a reply."""
     box = _allowed_box(cls, limits)
     formula = _make_distinct(cls, box, limits)
-    sides = list(zip(cls.parameter_space.sorts, box))
-    contrasts = problem.measure.name != "mq"
-    if dimension := sum(sort == "Real" and low < high for sort, (low, high) in sides):
+    has_contrast = problem.game.reply_form != "label"
+    dimension = sum(sort == "Real" and low < high for sort, (low, high) in zip(cls.parameter_space.sorts, box))
+    if dimension:
         # A semi-algebraic set of dimension d, split by replies of dimension k, has a part of dimension d - k or more.
         if "Int" in cls.space.sorts or any(operator in _NOT_ALGEBRAIC for _, operator, _ in terms.nodes(formula)):
             return
         found = f"a box of parameters of dimension {dimension} denotes different concepts"
-        if not (each := contrasts * cls.space.sorts.count("Real")):
+        each = cls.space.sorts.count("Real") if has_contrast else 0
+        if not each:
             raise TooLarge(f"{problem} is infinite: {found}, and a query has finitely many replies")
         yield Reason(math.ceil(dimension / each), f"{found}, and a reply has dimension {each}", formula)
-    elif (instances := cls.space.size(limits)) or not contrasts:
-        try:
-            labels = len(codes_of(cls.formula, cls.space, cls.parameter_space, limits))
-        except TooLarge:
-            return
-        count = math.prod(int(high - low + 1) for low, high in box)
-        each = labels * (1 + contrasts * (labels - 1) * ((instances or 1) - 1))
-        bound = next(rounds for rounds in range(count.bit_length() + 1) if each**rounds >= count)
-        found = f"a box of {amount(count)} or more parameter values denotes different concepts"
-        yield Reason(bound, f"{found}, and a query has at most {each:,} replies", formula)
+        return
+    points = cls.space.size(limits) if has_contrast else 1
+    if not points:
+        return
+    try:
+        labels = len(codes_of(cls.formula, cls.space, cls.parameter_space, limits))
+    except TooLarge:
+        return
+    count = math.prod(int(high - low + 1) for low, high in box)
+    contrasts = (labels - 1) * (points - 1)
+    each = labels * (1 + contrasts)
+    bound = next(rounds for rounds in range(count.bit_length() + 1) if each**rounds >= count)
+    found = f"a box of {amount(count)} or more parameter values denotes different concepts"
+    yield Reason(bound, f"{found}, and a query has at most {each:,} replies", formula)
 
 
 def _inside(parameters: Sequence[Term], box: Box) -> list[Term]:
@@ -78,27 +83,35 @@ def _allowed_box(cls: SymbolicClass, limits: Limits) -> Box:
     for _ in range(64 * len(box) + 1):
         # A forbidden corner tells best which half to drop.
         at_corner = [z3.Or([terms.equals(parameters[index], end) for end in box[index]]) for index in numeric]
-        if (model := find(forbidden, limits, *at_corner)) is None and (model := find(forbidden, limits)) is None:
+        model = find(forbidden, limits, *at_corner)
+        if model is None:
+            model = find(forbidden, limits)
+        if model is None:
             return box
         point = terms.values(model, parameters)
         pins = list(map(terms.equals, parameters, point))
         find(allowed, limits, *pins)
         core = {pin.get_id() for pin in allowed.unsat_core()}
         index = max((i for i, pin in enumerate(pins) if pin.get_id() in core), key=lambda i: (box[i][1] - box[i][0], i))
-        (low, high), real = box[index], z3.is_real(parameters[index])
-        middle = Fraction(low + high, 2) if real else (low + high) // 2
-        halves = [(low, middle), (middle + (not real), high)][:: 1 if point[index] > middle else -1]
-        narrow(index, halves[find(allowed, limits, *_inside([parameters[index]], halves[:1])) is None])
+        low, high = box[index]
+        if z3.is_real(parameters[index]):
+            below: Number = Fraction(low + high, 2)
+            above = below
+        else:
+            below = (low + high) // 2
+            above = below + 1
+        away, near = (low, below), (above, high)
+        if point[index] <= below:
+            away, near = near, away
+        is_empty = find(allowed, limits, *_inside([parameters[index]], [away])) is None
+        narrow(index, near if is_empty else away)
     return [(value, value) for value in sample]
 
 
 def _make_distinct(cls: SymbolicClass, box: Box, limits: Limits) -> Term:
     """Fix parameters in `box` until it denotes different concepts. Return the unsatisfiable formula that says so."""
-    first, second, x = (
-        terms.copies(cls.parameters, "first"),
-        terms.copies(cls.parameters, "second"),
-        terms.copies(cls.variables, "x"),
-    )
+    first, second = (terms.copies(cls.parameters, tag) for tag in ("first", "second"))
+    x = terms.copies(cls.variables, "x")
     agree = z3.Implies(cls.space.holds(x), cls.label(first, x) == cls.label(second, x))
     if cls.space.boolean:  # A quantifier is slow here, and the instances around two corners tell most concepts apart.
         ends = [[terms.constant(x[0], bit)] for bit in (0, 1)]
@@ -118,6 +131,7 @@ def _make_distinct(cls: SymbolicClass, box: Box, limits: Limits) -> Term:
         pairs = list(zip(terms.values(model, first), terms.values(model, second)))
         index = max(i for i, (a, b) in enumerate(pairs) if a != b)
         box[index] = (box[index][0],) * 2
-        solver.add(*(fixed := _inside([first[index], second[index]], [box[index]] * 2)))
+        fixed = _inside([first[index], second[index]], [box[index]] * 2)
+        solver.add(*fixed)
         inside += fixed
     return z3.And(terms.all_of(inside), z3.Or(alike, z3.Not(cls.parameter_space.holds(first))))

@@ -8,31 +8,44 @@ from typing import Any
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError
 from exactlearn.core.writing import begins_with, require_apart, write
-from exactlearn.engines.symbolic.evidence import smtlib
 from exactlearn.engines.symbolic.on_tables import ReplyFormulas, checked_rules, listed_replies
 from exactlearn.measures import registry
-from exactlearn.measures.problem import Problem
+from exactlearn.measures.problem import MeasureLike, Problem
 from exactlearn_solvers.runtime.supervision import supervised
 from exactlearn_solvers.sat.solving import dimacs, drat
 from exactlearn_solvers.sat.strategies import StrategyFormula
+from exactlearn_solvers.smt.smtlib import NotStandard, script
+from exactlearn_solvers.smt.terms import Term
 
 SUFFIXES = (".cnf", ".dimacs", ".smt2")
 OPENING = "Satisfiable exactly if"
 
 
 def export(
-    cls: Any, measure: str, budget: int, path: str | os.PathLike[str], distance: Any = None, time_limit: Any = None
+    cls: Any,
+    measure: MeasureLike,
+    budget: int,
+    path: str | os.PathLike[str],
+    distance: Any = None,
+    time_limit: float | None = None,
 ) -> list[Path]:
     """Write a formula that is satisfiable exactly if the measure is at most `budget`, and return the files written.
 
-    A .cnf or .dimacs file gets the sat engine's clauses, which it has to solve to build, and if they are
-    unsatisfiable a .drat proof beside it. A .smt2 file gets the z3 engine's replies under a quantifier per move.
+    Args:
+        cls: A class within the reach of the sat and z3 engines.
+        measure: "mq", "cs_min", "cs_prox" or "sd".
+        budget: The cost to be decided.
+        path: A .cnf or .dimacs file gets the sat engine's clauses, which it has to solve to build, and if they are
+            unsatisfiable a .drat proof beside it. A .smt2 file gets the z3 engine's replies under quantifiers.
+        distance: As for `solve`.
+        time_limit: Seconds, after which `LimitReached` is raised.
     """
-    problem, budget, path = Problem.of(cls, measure, distance), arguments.whole("the budget", budget, 0), Path(path)
+    problem = Problem.of(cls, measure, distance)
+    budget = arguments.whole("the budget", budget, 0)
+    path = Path(path)
     if not getattr(problem.measure, "reply_form", None):
-        raise InputError(
-            f"formulas are written for {', '.join(registry.names(having='reply_form'))}, not for {problem.measure}"
-        )
+        covered = ", ".join(registry.names(having="reply_form"))
+        raise InputError(f"formulas are written for {covered}, not for {problem.measure}")
     if path.suffix.lower() not in SUFFIXES or path.is_dir() or not path.absolute().parent.is_dir():
         raise InputError(f"cannot write {path}: name a file ending in {', '.join(SUFFIXES)}, in a folder that exists")
     require_apart(files_of(path))
@@ -42,8 +55,8 @@ def export(
         statement, instances = f"{OPENING} {problem} <= {budget}.", problem.cls.shape[1]
         enough = min(budget, instances)  # One round per instance always is.
         if path.suffix.lower() == ".smt2":
-            rounds = instances if problem.measure.name == "sd" else enough
-            return {path: smtlib(ReplyFormulas(problem, rules, limits).quantified(budget, rounds), statement)}
+            rounds = instances if problem.game.counts_mistakes else enough
+            return {path: smtlib(ReplyFormulas(problem, limits).quantified(budget, rounds), statement)}
         formula = StrategyFormula(*listed_replies(rules, limits), len(problem.cls), limits)
         clauses = formula.clauses(enough) if len(problem.cls) > 1 else []
         proof = drat(clauses, limits)
@@ -64,3 +77,10 @@ def export(
 def files_of(path: Path) -> list[Path]:
     """The files that an export to `path` may write."""
     return [path, path.with_suffix(".drat")] if path.suffix.lower() in (".cnf", ".dimacs") else [path]
+
+
+def smtlib(formula: Term, comment: str, status: str = "unknown") -> str:
+    try:
+        return script(formula, comment, status)
+    except NotStandard as reason:
+        raise InputError(f"cannot write the formula: {reason}") from None

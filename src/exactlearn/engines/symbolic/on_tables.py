@@ -31,7 +31,7 @@ def checked_rules(problem: Problem, limits: Limits) -> Rules:
     if len(cls) > MAX_CONCEPTS:
         raise TooLarge(f"{cls.name} is {room}: it has {len(cls):,} concepts, and the limit is {MAX_CONCEPTS:,}")
     labels = len(cls.labels)
-    each = labels if problem.distance is None else labels * (1 + (labels - 1) * cls.shape[1])
+    each = labels if problem.game.reply_form == "label" else labels * (1 + (labels - 1) * cls.shape[1])
     if len(rules.queries) * each > MAX_REPLIES:
         raise TooLarge(f"{problem} is {room}: up to {len(rules.queries) * each:,} replies, over {MAX_REPLIES:,}")
     return rules
@@ -48,9 +48,13 @@ def listed_replies(rules: Rules, limits: Limits) -> tuple[Replies, Costs]:
 
 
 class ReplyFormulas:
-    """For each query of the rules, and each reply, the formula in the parameters that a concept could give it."""
+    """For each query of the rules, and each reply, the formula in the parameters that a concept could give it.
 
-    def __init__(self, problem: Problem, rules: Rules, limits: Limits) -> None:
+    They are written from the definitions and not read off `Rules.split`, so that they check its kernel, and so
+    that a small subclass is solved without loading Numba.
+    """
+
+    def __init__(self, problem: Problem, limits: Limits) -> None:
         self.cls = cls = problem.cls
         if formula := cls.compact():
             self.space, values = formula.parameter_space, cls.labels.tolist()
@@ -63,21 +67,27 @@ class ReplyFormulas:
         self.has = [[terms.equals(label, value) for value in values] for label in labels]
         self.features = [feature for column in self.has for feature in column]
         self.replies: list[list[Term]] = []
+        self.costs: list[list[int]] = []
+        game = problem.game
         for x, column in enumerate(self.has):
             limits.check("writing the replies as formulas")
-            if problem.distance is None:
-                self.replies += [column] * (len(column) if problem.measure.name == "sd" else 1)
+            if game.counts_mistakes:  # A query for each prediction.
+                self.replies += [column] * len(column)
+                self.costs += (1 - np.eye(len(column), dtype=int)).tolist()
+                continue
+            if game.reply_form == "label":
+                queries = [column]
             else:
-                self.replies += self._contrastive(x, problem.distances.ranks[x], problem.measure.name == "cs_min")
-        self.costs = [
-            [int(problem.measure.name != "sd" or reply != query % len(values)) for reply in range(len(formulas))]
-            for query, formulas in enumerate(self.replies)
-        ]
+                queries = self._contrastive(x, problem.distances.ranks[x], game.reply_form == "nearest")
+            self.replies += queries
+            self.costs += [[1] * len(replies) for replies in queries]
 
     def _contrastive(self, x: int, ranks: np.ndarray, nearest: bool) -> list[list[Term]]:
         """The replies to x: one list, or one for each radius."""
         has, codes = self.has, range(len(self.has[x]))
-        alike, contrasts, by_radius = has[x], [], []  # `alike`: x and all points so far have this label.
+        alike = has[x]  # For each label, that x and all points so far have it.
+        contrasts: list[Term] = []
+        by_radius = []
         for rank in range(ranks.max() + 1):
             ring = [y for y in np.flatnonzero(ranks == rank).tolist() if y != x]
             given = alike if nearest else has[x]
@@ -109,10 +119,8 @@ class ReplyFormulas:
         def table(entries: list[list[Term]], absent: Term) -> Term:
             return terms.lookup(query, [terms.lookup(reply, [*row, absent]) for row in entries])
 
-        gives, cost = (
-            table(self.replies, terms.false()),
-            table([list(map(terms.number, c)) for c in self.costs], terms.number(0)),
-        )
+        gives = table(self.replies, terms.false())
+        cost = table([list(map(terms.number, costs)) for costs in self.costs], terms.number(0))
         own = self.space.variables
         first, second = terms.copies(own, "first"), terms.copies(own, "second")
         fits = [self.space.holds(p) for p in (first, second)]

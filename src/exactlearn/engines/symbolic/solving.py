@@ -9,13 +9,14 @@ from functools import partial
 from exactlearn.classes.concept_class import SymbolicClass
 from exactlearn.core.errors import GameTooLarge, TooLarge
 from exactlearn.engines.symbolic import upper_bounds
-from exactlearn.engines.symbolic.confusable import Twins, formula_for
+from exactlearn.engines.symbolic.confusable import ConfusablePair, formula_for
 from exactlearn.engines.symbolic.counting import by_counting
-from exactlearn.engines.symbolic.evidence import Evidence, Reason
 from exactlearn.engines.symbolic.on_tables import PlanPolicy, ReplyFormulas, checked_rules, listed_replies
+from exactlearn.engines.symbolic.reasons import Reason
 from exactlearn.engines.symbolic.rules import Elimination
-from exactlearn.engines.symbolic.subclasses import FEW_CONCEPTS, by_subclasses
+from exactlearn.engines.symbolic.subclasses import FEW_CONCEPTS, Solve, by_subclasses
 from exactlearn.engines.symbolic.upper_bounds import Upper
+from exactlearn.measures.games.mq import Membership
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.progress import Progress
 from exactlearn_solvers.games.positions import Plan, greedy
@@ -29,12 +30,10 @@ Method = Callable[[Limits], Iterator[Reason | Upper | None]]  # Yields lower and
 # Without a time limit: the seconds for each method that usually settles a bound, and for each open-ended one.
 SECONDS, OPEN_SECONDS = 15, 4
 SUBCLASS_WIDTH, PATIENT_SUBCLASS_WIDTH = 6, 8  # Variables, without a time limit and with one.
-
-
 QUICK_SECONDS = 4  # For a formula to settle a game that is too large, though its class is not.
 
 
-def on_table(problem: Problem, engine: str, progress: Progress) -> None:
+def on_table(problem: Problem, engine: str, progress: Progress, solve: Solve) -> None:
     """Raise the budget until the engine finds a strategy. Until then a greedy one gives the upper bound."""
     limits, cls = progress.limits, problem.cls
 
@@ -49,12 +48,13 @@ def on_table(problem: Problem, engine: str, progress: Progress) -> None:
             return
         if engine == "sat" or len(cls) > FEW_CONCEPTS:
             listed = listed_replies(rules, limits)
-            if (rough := greedy(*listed, rules.everyone, limits)) and rough[rules.everyone][0] <= progress.upper:
+            rough = greedy(*listed, rules.everyone, limits)
+            if rough and rough[rules.everyone][0] <= progress.upper:
                 adopt(rough, rough[rules.everyone][0])
         if engine == "sat":
             decide: Callable[[int], Plan | None] = StrategyFormula(*listed, len(cls), limits).plan
         else:
-            decide = ReplyFormulas(problem, rules, limits).search(limits)
+            decide = ReplyFormulas(problem, limits).search(limits)
         while (found := decide(progress.lower)) is None:
             progress.lower += 1
         adopt(found, progress.lower)
@@ -63,34 +63,34 @@ def on_table(problem: Problem, engine: str, progress: Progress) -> None:
     try:
         supervised(job, limits)
     except TooLarge as refusal:
-        beyond_tables(problem, progress, limits, refusal, engine)
+        beyond_tables(problem, progress, limits, refusal, solve, engine)
 
 
-def by_formula(problem: Problem, progress: Progress, refusal: TooLarge) -> None:
+def by_formula(problem: Problem, progress: Progress, refusal: TooLarge, solve: Solve) -> None:
     """Take over from a search that has refused the problem."""
     if not isinstance(refusal, GameTooLarge):
-        return beyond_tables(problem, progress, progress.limits, refusal)
+        return beyond_tables(problem, progress, progress.limits, refusal, solve)
     # The refusal names a memory limit under which the search is exact, which is worth more than wide bounds.
     if problem.game.reply_form == "nearest":
         with suppress(LimitReached):
-            beyond_tables(problem, progress, progress.limits.share(QUICK_SECONDS), refusal)
+            beyond_tables(problem, progress, progress.limits.share(QUICK_SECONDS), refusal, solve)
         if progress.bounds.exact:
             return None
     raise refusal
 
 
 def _first_bounds(cls: SymbolicClass, limits: Limits) -> Iterator[Reason | Upper | None]:
-    twins = Twins(Problem.of(cls, "mq"))
-    yield upper_bounds.by_elimination(twins, limits)
-    differ = terms.all_of([*twins.formulas, twins.apart])
-    if twins.model(limits, twins.apart) is None:
+    pair = ConfusablePair(Problem.of(cls, Membership()))
+    yield upper_bounds.by_elimination(pair, limits)
+    differ = terms.all_of([*pair.formulas, pair.apart])
+    if pair.model(limits, pair.apart) is None:
         yield Upper(Reason(0, "the class has one concept", differ), Elimination)
     else:
         yield Reason(1, "the class has two different concepts", differ, satisfiable=True)
 
 
 def beyond_tables(
-    problem: Problem, progress: Progress, limits: Limits, refusal: TooLarge, engine: str = "auto"
+    problem: Problem, progress: Progress, limits: Limits, refusal: TooLarge, solve: Solve, engine: str = "auto"
 ) -> None:
     """Prove bounds from the class's formula, or raise `refusal` if it has none. `engine` solves the subclasses."""
     if (cls := formula_for(problem)) is None:
@@ -103,19 +103,19 @@ def beyond_tables(
 
     def methods() -> Iterator[tuple[int, Method]]:
         """The methods that apply, the cheapest first, each with the seconds that it gets without a time limit."""
-        own, measure = replace(problem, cls=cls), problem.measure.name
+        own, game = replace(problem, cls=cls), problem.game
         yield SECONDS, partial(_first_bounds, cls)
-        if measure == "cs_min":
+        if game.reply_form == "nearest":
             yield SECONDS, partial(upper_bounds.at_corners, own)
-        if measure == "cs_prox":
+        if game.reply_form == "within":
             yield SECONDS, partial(upper_bounds.by_bisection, own)
-        if measure == "sd":
+        if game.counts_mistakes:
             yield OPEN_SECONDS, partial(upper_bounds.by_sweeps, cls)
-        yield SECONDS, partial(by_subclasses, own, cls, 2, engine)
-        if measure != "sd":
+        yield SECONDS, partial(by_subclasses, own, cls, 2, solve, engine)
+        if not game.counts_mistakes:
             yield SECONDS, partial(by_counting, own, cls)
         yield OPEN_SECONDS, partial(upper_bounds.by_halving, cls)
-        if measure == "cs_min" and lower.bound < 2:
+        if game.reply_form == "nearest" and lower.bound < 2:
             yield OPEN_SECONDS, partial(upper_bounds.by_repair, own)
         yield OPEN_SECONDS, partial(upper_bounds.by_separation, own, cap())
 
@@ -138,11 +138,12 @@ def beyond_tables(
             cls.space.metric(problem.distance)  # Refuses one that does not fit the variables.
         if not any(meet(method, patience, limits.remaining / 2) for patience, method in methods()):
             width = SUBCLASS_WIDTH if limits.seconds == math.inf else PATIENT_SUBCLASS_WIDTH
-            meet(partial(by_subclasses, problem, cls, width, engine), OPEN_SECONDS, limits.remaining)
+            meet(partial(by_subclasses, problem, cls, width, solve, engine), OPEN_SECONDS, limits.remaining)
 
     try:
         supervised(job, limits)
     finally:
-        progress.engine, progress.lower, progress.upper = "z3", lower.bound, upper and upper.reason.bound
+        progress.engine = "z3"
+        progress.lower, progress.upper = lower.bound, upper and upper.reason.bound
         progress.policy = upper and upper.strategy(problem, upper.reason.bound)
-        progress.evidence = Evidence(str(problem), lower, upper and upper.reason)
+        progress.evidence = lower, upper and upper.reason

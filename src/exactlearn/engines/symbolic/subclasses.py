@@ -4,29 +4,30 @@ A learner gains nothing from the other variables, as the adversary can copy them
 So the subclass has the value that it has on the small cube, where it fits a table.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any
 
 import z3
 
-from exactlearn.classes.concept_class import SymbolicClass
+from exactlearn.core.bounds import Bounds
 from exactlearn.core.errors import TooLarge
-from exactlearn.engines.symbolic.evidence import Reason
+from exactlearn.engines.symbolic.reasons import Reason
 from exactlearn.formulas.metrics import Metric
 from exactlearn.measures.problem import Problem
-from exactlearn.results.result import Result
-from exactlearn.results.solving import run
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.smt import terms
 from exactlearn_solvers.smt.circuits import regardless
 from exactlearn_solvers.smt.solving import model_of
 from exactlearn_solvers.smt.terms import Term
 
+Solve = Callable[[Problem, str, Limits], Bounds]  # Given the name of an engine.
 FEW_CONCEPTS = 16  # The z3 engine solves so few before the search has loaded.
 
 
-def by_subclasses(problem: Problem, cls: SymbolicClass, most: int, engine: str, limits: Limits) -> Iterator[Reason]:
+def by_subclasses(
+    problem: Problem, cls: SymbolicClass, most: int, solve: Solve, engine: str, limits: Limits
+) -> Iterator[Reason]:
     """Solve the subclasses on 2, 3, ... up to `most` variables."""
     if not (cls.space.boolean and cls.space.free and z3.is_bool(cls.formula)):
         return
@@ -51,16 +52,15 @@ def by_subclasses(problem: Problem, cls: SymbolicClass, most: int, engine: str, 
             distance = Metric(distance.name, [weights[index] for index in order[:width]])
         try:
             part = Problem.of(small.from_table(small.tabulate(limits), name), problem.measure, distance)
-            result = run(part, "z3" if engine == "auto" and len(small) <= FEW_CONCEPTS else engine, limits)
+            bounds = solve(part, "z3" if engine == "auto" and len(small) <= FEW_CONCEPTS else engine, limits)
         except TooLarge:
             return
         argument = f"the {len(small):,} concepts that depend only on {', '.join(map(str, kept))} need that many"
-        yield Reason(int(result.lower), argument, _mislabelled(cls, kept, result), subclass=result)
+        yield Reason(int(bounds.lower), argument, _mislabelled(cls, kept, part.cls), subclass=(part, bounds))
 
 
-def _mislabelled(cls: SymbolicClass, kept: Sequence[Term], result: Result) -> Term:
+def _mislabelled(cls: SymbolicClass, kept: Sequence[Term], table: Any) -> Term:
     """The formula that some row of the subclass's table is not the concept of `cls` that it is named after."""
-    table: Any = result.problem.cls
     points = [terms.all_of(map(terms.equals, kept, x)) for x in product((0, 1), repeat=len(kept))]
     pins = [
         {value: terms.equals(p, value) for value in set(values)}

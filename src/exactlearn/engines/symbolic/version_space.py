@@ -8,8 +8,9 @@ import z3
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Reply
-from exactlearn.engines.symbolic.confusable import Twins, as_query, problem_of
+from exactlearn.engines.symbolic.confusable import ConfusablePair, as_query, problem_of
 from exactlearn.formulas.concept import Concept
+from exactlearn.measures.problem import MeasureLike
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.runtime.supervision import supervised
 from exactlearn_solvers.smt import terms
@@ -18,9 +19,13 @@ T = TypeVar("T")
 
 
 class VersionSpace:
-    """The concepts of `cls` that remain under `measure`: mq, cs_min or cs_prox. Nothing is listed.
+    """The concepts of `cls` that remain after the replies so far. Nothing is listed.
 
-    `time_limit` applies to each call, which raises `LimitReached` if it runs out or Z3 cannot decide.
+    Args:
+        cls: A `SymbolicClass`, a family or a matrix.
+        measure: "mq", "cs_min" or "cs_prox".
+        distance: A name or a `Metric`; for a class with a table, also a matrix. By default the class's own.
+        time_limit: Seconds for each call, which raises `LimitReached` if they run out or Z3 cannot decide.
 
     >>> from exactlearn import families
     >>> space = VersionSpace(families.monotone_monomials(3), "cs_min")
@@ -28,32 +33,41 @@ class VersionSpace:
     (True, <Concept And(v1, v3)>)
     """
 
-    def __init__(self, cls: Any, measure: str = "cs_min", distance: Any = None, time_limit: Any = None) -> None:
-        self.problem, self.time_limit = problem_of(cls, measure, distance), time_limit
-        self._twins = self._run(lambda _: Twins(self.problem))
+    def __init__(
+        self, cls: Any, measure: MeasureLike = "cs_min", distance: Any = None, time_limit: float | None = None
+    ) -> None:
+        self.problem = problem_of(cls, measure, distance)
+        self.time_limit = time_limit
+        self._pair = self._run(lambda _: ConfusablePair(self.problem))
 
     def _run(self, job: Callable[[Limits], T]) -> T:
         with arguments.limits(self.time_limit) as limits:
             return supervised(lambda: job(limits), limits)
 
     def update(self, query: Any, reply: Any) -> "VersionSpace":
-        """Keep the concepts that could have given this very reply, a `Reply` or a bare label, and return self."""
-        asked, space = as_query(query, self.problem.measure.name), self._twins.space
+        """Keep the concepts that could have given this very reply, and return self.
+
+        Args:
+            query: A `Query` or an instance; under cs_prox, a pair of an instance and a radius.
+            reply: A `Reply`, or a bare label.
+        """
+        game, space = self.problem.game, self._pair.space
+        asked = as_query(query, game)
         reply = reply if isinstance(reply, Reply) else Reply(reply)
-        if reply.point is not None and self.problem.measure.name == "mq":
-            raise InputError("a reply under mq has a label and no point")
+        if reply.point is not None and game.reply_form == "label":
+            raise InputError(f"a reply under {game} has a label and no point")
 
         def job(_: Limits) -> None:
-            label, point_label = (
-                None if given is None else space.code(given) for given in (reply.label, reply.point_label)
-            )
+            label = None if reply.label is None else space.code(reply.label)
+            point_label = None if reply.point_label is None else space.code(reply.point_label)
             point = () if reply.point is None else space.read(reply.point)
-            if label is None or (z3.is_bool(self._twins.cls.formula) and not {label, point_label} <= {0, 1, None}):
+            if label is None or (z3.is_bool(self._pair.cls.formula) and not {label, point_label} <= {0, 1, None}):
                 raise InputError(f"the reply {reply!r} lacks a label of {self.problem.cls.name}")
-            round = self._twins.ask(asked, Limits())  # Half an update would leave a wrong space.
+            round = self._pair.ask(asked, Limits())  # Half an update would leave a wrong space.
             known = [(round.label, label), (round.found, len(point)), *zip(round.point, point)]
-            known += [] if point_label is None else [(round.point_label, point_label)]
-            self._twins.add(*[terms.equals(term, value) for term, value in known])
+            if point_label is not None:
+                known.append((round.point_label, point_label))
+            self._pair.add(*[terms.equals(term, value) for term, value in known])
 
         self._run(job)
         return self
@@ -62,8 +76,8 @@ class VersionSpace:
         """A remaining concept, or None if the replies fit none."""
 
         def job(limits: Limits) -> Concept | None:
-            model = self._twins.model(limits)
-            return None if model is None else self._twins.concept(model, self._twins.pair[0])
+            model = self._pair.model(limits)
+            return None if model is None else self._pair.concept(model, self._pair.parameters[0])
 
         return self._run(job)
 
@@ -71,8 +85,8 @@ class VersionSpace:
         """An instance that two remaining concepts label differently, or None."""
 
         def job(limits: Limits) -> Hashable:
-            model = self._twins.model(limits, self._twins.apart)
-            return None if model is None else self._twins.space.name(terms.values(model, self._twins.instance))
+            model = self._pair.model(limits, self._pair.apart)
+            return None if model is None else self._pair.space.name(terms.values(model, self._pair.instance))
 
         return self._run(job)
 
@@ -81,4 +95,4 @@ class VersionSpace:
         return self.disagreement() is None and self.member() is not None
 
     def __repr__(self) -> str:
-        return f"<VersionSpace of {self.problem} after {len(self._twins.rounds)} replies>"
+        return f"<VersionSpace of {self.problem} after {len(self._pair.rounds)} replies>"
