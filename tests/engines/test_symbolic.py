@@ -13,11 +13,12 @@ from pysat.examples.genhard import PHP
 import brute_force
 import exactlearn as el
 from exactlearn import families
-from exactlearn.engines.symbolic.solving import solve_beyond_tables
 from exactlearn.families import real_rectangles, real_thresholds
-from exactlearn.measures.problem import Problem
+from exactlearn.measures.query_game import QueryGame
 from exactlearn.symbolic import Metric
-from exactlearn_solvers.runtime.limits import LimitReached, Limits
+from exactlearn_solvers.runtime.limits import LimitReached
+from exactlearn_solvers.sat.strategies import StrategyFormula
+from exactlearn_solvers.smt.game_tree import GameTree
 from generators import matrices_with_distance
 
 MEASURES = ["mq", "cs_min", "cs_prox", "sd"]
@@ -31,6 +32,27 @@ def worst_cost(strategy):
     ends = [step for _, _, step in strategy.walk() if step.finished]
     assert all(len(step.remaining) == 1 for step in ends)
     return strategy.bound - min(step.budget for step in ends)
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """No method is cut short on a slow machine."""
+    monkeypatch.setattr("exactlearn.engines.symbolic.solving.SECONDS", 600)
+    monkeypatch.setattr("exactlearn.engines.symbolic.solving.OPEN_SECONDS", 600)
+
+
+def beyond_tables(cls, measure, distance, monkeypatch):
+    """Solve as if no table could hold the class."""
+    narrow = QueryGame.narrow
+
+    def refusing(game, subject, progress):
+        if subject.cls is cls:
+            raise el.TooLarge
+        narrow(game, subject, progress)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(QueryGame, "narrow", refusing)
+        return el.solve(cls, measure, distance)
 
 
 @pytest.mark.parametrize("measure", MEASURES)
@@ -49,7 +71,7 @@ def test_engines_match_the_brute_force(measure, case):
 def test_engines_agree_on_the_families(text, measure):
     (cls,) = families.parse(text)
     results = [el.solve(cls, measure, engine=engine) for engine in [*ENGINES, "search"]]
-    distance = results[0].problem.distance
+    distance = results[0].problem.distance and results[0].problem.distances
     expected = brute_force.value(cls.matrix, measure, distance and distance.values.tolist())
     assert [(result.value, worst_cost(result.strategy)) for result in results] == [(expected, expected)] * 3
 
@@ -64,11 +86,24 @@ def test_results_pickle_and_certify_and_need_no_search(engine, monkeypatch):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("limits", [{"time_limit": 0}, {"time_limit": 0.3}, {"memory_limit": 2**20}])
-def test_a_limit_gives_bounds(engine, limits):
-    result = el.solve(families.random(60, 24, density=0.12), "mq", engine=engine, **limits)
-    assert not result.exact
-    assert result.lower < worst_cost(result.strategy) <= result.upper
+@pytest.mark.parametrize(("limit", "least"), [({"time_limit": 0}, 0), ({"memory_limit": 2**20}, 5)])
+def test_a_limit_gives_bounds(engine, limit, least):
+    result = el.solve(families.random(60, 24, density=0.12), "mq", engine=engine, **limit)
+    assert least <= result.lower < 13 <= worst_cost(result.strategy) <= result.upper <= 24
+
+
+@pytest.mark.parametrize(("engine", "decider"), [("sat", StrategyFormula), ("z3", GameTree)])
+def test_a_stop_keeps_the_refuted_budgets_and_the_greedy_strategy(engine, decider, monkeypatch):
+    plan = decider.plan
+
+    def until_four(self, budget):
+        if budget == 4:
+            raise LimitReached("the time ran out")
+        return plan(self, budget)
+
+    monkeypatch.setattr(decider, "plan", until_four)
+    result = el.solve(families.random(60, 24, density=0.12), "mq", engine=engine)
+    assert (result.lower, result.upper, worst_cost(result.strategy)) == (4, 13, 13)
 
 
 @pytest.mark.parametrize(
@@ -101,24 +136,26 @@ def test_the_best_query_is_found_from_the_formula_alone():
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "lowers", "uppers"),  # In the order of MEASURES. An upper bound of None varies with Z3's models.
     [
-        "monomials:3",
-        "parities:4",
-        "decision_lists:3,2",
-        "monotone_dnf:4,2,2",
-        "rectangles:2,3",
-        "xor_lift:clauses:2",
-        "mastermind:2,3",
-        "singletons:1",
+        ("monomials:3", (4, 2, 2, 2), (8, None, 8, 2)),
+        ("parities:4", (4, 2, 2, 3), (4, 4, 4, 4)),
+        ("decision_lists:3,2", (4, 2, 2, 3), (8, None, 8, 8)),
+        ("monotone_dnf:4,2,2", (5, 3, 3, 2), (None,) * 4),
+        ("rectangles:2,3", (4, 1, 1, 1), (9, 2, 6, 2)),
+        ("xor_lift:clauses:2", (2, 2, 2, 1), (None,) * 4),
+        ("mastermind:2,3", (2, 1, 1, 1), (None,) * 4),
+        ("singletons:1", (0, 0, 0, 0), (0, 0, 0, 0)),
     ],
 )
 @pytest.mark.parametrize("measure", MEASURES)
-def test_bounds_beyond_tables_hold_where_a_table_can_tell(text, measure):
+def test_bounds_beyond_tables_hold_where_a_table_can_tell(text, lowers, uppers, measure, monkeypatch):
     (cls,) = families.parse(text)
     distance = Metric("linf", [2, 0, 1]) if text == "monomials:3" else None
-    result = solve_beyond_tables(Problem.of(cls, measure, distance), Limits(), el.TooLarge())
-    assert result.lower <= el.solve(cls, measure, distance).value <= result.upper
+    result = beyond_tables(cls, measure, distance, monkeypatch)
+    least, most = lowers[MEASURES.index(measure)], uppers[MEASURES.index(measure)]
+    assert least <= result.lower <= el.solve(cls, measure, distance).value <= result.upper
+    assert result.upper <= (cls.shape[1] if most is None else most)
     target = cls.symbolic().concept(cls.concepts[-1])
     run = result.strategy.play(target)
     assert run.cost <= result.upper
@@ -134,11 +171,11 @@ def test_proximity_queries_search_for_the_radius(monkeypatch):
     assert run.answer.parameters == tuple(target)
 
 
-def test_open_bounds_and_refusals_beyond_tables():
+def test_open_bounds_and_refusals_beyond_tables(monkeypatch):
     assert el.solve(families.monotone_monomials(20), "mq").value == 20
-    result = el.solve(families.monomials(20), "mq", time_limit=0.5)
-    assert result.lower <= 2**20 - 1 <= (result.upper or 2**20)
-    assert el.solve(real_thresholds(), "sd").upper is None
+    monkeypatch.setattr("exactlearn.engines.symbolic.solving.SUBCLASS_WIDTH", 3)
+    assert el.solve(families.monomials(14), "mq").bounds == f"14..{2**14}"
+    assert el.solve(real_thresholds(), "sd").bounds == "1.."
     with pytest.raises(el.TooLarge, match="infinite"):
         el.solve(real_thresholds(), "mq")
     with pytest.raises(el.TooLarge, match="256 instances"):
@@ -166,7 +203,7 @@ def test_too_many_labels_to_count_lose_no_bounds(monkeypatch):
     monkeypatch.setattr("exactlearn.formulas.tabulation.MAX_LABELS", 4)
     t, x = z3.Ints("t x")
     cls = el.SymbolicClass(z3.If(x < t, x, -1), [t], [x], constraint=z3.And(t >= 0, t < 8))
-    assert el.solve(cls, "mq").upper == 3
+    assert el.solve(cls, "mq").bounds == "1..3"
 
 
 def test_threads_may_drop_z3_objects_while_a_job_runs():
@@ -194,7 +231,7 @@ def test_redundant_parameters_are_not_counted():
 def test_unknown_stays_unknown(monkeypatch):
     monkeypatch.setattr(z3.Solver, "check", lambda *_: z3.unknown)
     assert el.identifies(families.monomials(3), "cs_min", ["000", "111"]).status == "unknown"
-    assert not el.solve(families.monomials(2), "cs_min", engine="z3").exact
+    assert el.solve(families.monomials(2), "cs_min", engine="z3").bounds == "1..4"
     assert not el.solve(families.monomials(30), "cs_min").exact
 
 
@@ -225,7 +262,7 @@ def interrupted(call):
 def test_ctrl_c_inside_a_solver(pigeons, engine):
     interrupted(lambda: pigeons.nearest([0] * len(pigeons.variables), engine=engine, time_limit=90))
     stop = interrupted(lambda: el.solve(families.random(60, 24, density=0.12), "mq", engine=engine, time_limit=90))
-    assert not stop.result.exact
+    assert stop.result.lower < 13 <= stop.result.upper <= 24
 
 
 @pytest.mark.parametrize("engine", ["sat", "z3"])

@@ -10,6 +10,7 @@ from typing import Any
 
 import z3
 
+from exactlearn.classes.concept_class import SymbolicClass
 from exactlearn.core.bounds import Bounds
 from exactlearn.core.errors import TooLarge
 from exactlearn.engines.symbolic.reasons import Reason
