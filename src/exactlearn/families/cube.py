@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.core.arguments import whole
-from exactlearn.core.errors import TooLarge
-from exactlearn.families.family import MAX_VARIABLES, Family, Formula
+from exactlearn.families.family import Family, Formula, dimension
 from exactlearn.matrices.labels import check_size
 from exactlearn.matrices.table import Table, cube_table
 from exactlearn_solvers.runtime.limits import Limits
@@ -17,9 +15,8 @@ Named = Iterator[tuple[str, int]]
 def on_cube(
     maker: Callable[..., ConceptClass], table: Callable[..., Table], formula: Callable[..., Formula], m: int, *more: Any
 ) -> Family:
-    if whole("m", m) > MAX_VARIABLES:
-        raise TooLarge(f"{maker.__name__} is given {m:,} variables; the limit is {MAX_VARIABLES:,}")
-    return Family(maker, (int(m), *more), table, formula, domain_size=2 ** int(m), distance="hamming")
+    m = dimension("m", m)
+    return Family(maker, (m, *more), table, formula, domain_size=2**m, distance="hamming")
 
 
 def collect(cls: Family, limits: Limits, m: int, at_least: int, concepts: Named) -> Table:
