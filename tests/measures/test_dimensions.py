@@ -14,7 +14,7 @@ import brute_force_dimensions as brute
 import exactlearn as el
 from exactlearn import families
 from exactlearn_solvers.runtime.limits import Limits
-from exactlearn_solvers.sat.no_clash import marks_within
+from exactlearn_solvers.sat.no_clash import teacher_within
 from generators import matrices
 from registered import DIMENSIONS
 
@@ -110,8 +110,8 @@ def test_nctd_of_the_power_set_is_half_its_rtd(n):
 @settings(max_examples=40)
 def test_sat_alone_finds_nctd(matrix):
     value, table = brute.nctd(matrix), np.array(matrix)
-    assert marks_within(table, value, Limits()).sum(axis=1).max() <= value
-    assert value == 0 or marks_within(table, value - 1, Limits()) is None
+    assert teacher_within(table, value, Limits()).sum(axis=1).max() <= value
+    assert value == 0 or teacher_within(table, value - 1, Limits()) is None
 
 
 HARD = np.random.default_rng(0).integers(0, 2, (1500, 120))

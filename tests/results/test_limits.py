@@ -12,10 +12,10 @@ import exactlearn as el
 from exactlearn import families
 from exactlearn.measures.optimal_play import OptimalPlay
 from exactlearn.measures.problem import Problem
-from exactlearn_solvers.mistakes.predictions import Board
+from exactlearn_solvers.mistakes.predictions import MistakeArrays
 from exactlearn_solvers.runtime import limits
-from exactlearn_solvers.search.layout import Space
-from exactlearn_solvers.search.space import footprint
+from exactlearn_solvers.search.allocation import footprint
+from exactlearn_solvers.search.layout import SearchArrays
 from registered import GAMES
 
 HARD = families.random(300, 40, 0, 0.2)  # Under eq, and far beyond a few seconds.
@@ -50,7 +50,7 @@ def test_ctrl_c_raises_with_the_bounds_so_far():
 def test_a_full_table_slows_the_search_and_does_not_end_it():
     play = OptimalPlay(Problem.of(families.random(60, 24, 0, 0.25), "eq").rules(), limits.Limits(memory=2**21))
     assert play.value(play.rules.everyone) == 11
-    assert footprint(play.search.stacks[0].space) <= 2**21
+    assert footprint(play.search.stacks[0].arrays) <= 2**21
 
 
 def test_a_stack_that_does_not_fit_gives_bounds():
@@ -118,7 +118,11 @@ def test_a_search_is_freed_without_the_garbage_collector(cls, measure):
     try:
         result = el.solve(cls, measure, time_limit=0.3)
         assert result.lower > 0
-        assert not [thing for thing in gc.get_objects() if type(thing) in (Space, Board) and thing.memo.size > 10_000]
+        assert not [
+            thing
+            for thing in gc.get_objects()
+            if type(thing) in (SearchArrays, MistakeArrays) and thing.memo.size > 10_000
+        ]
     finally:
         gc.enable()
 

@@ -35,7 +35,7 @@ def eager(monkeypatch):
     monkeypatch.setattr(driver, "HEAD_START", 0)
     monkeypatch.setattr(self_directed, "SLICE", 100)
     monkeypatch.setattr(self_directed, "SYMMETRY_COST", 0)
-    monkeypatch.setattr(schedule.Coach, "_allowance", lambda self, spent: 500_000)
+    monkeypatch.setattr(schedule.Schedule, "_allowance", lambda self, spent: 500_000)
 
 
 def symmetric_class(seed):

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Words = NDArray[np.uint64]
 Ints = NDArray[np.int64]
+NONE = -1  # In place of an index, since a kernel cannot hold `None`.
 
 
 def words_for(count: int) -> int:
@@ -19,6 +20,12 @@ def pack(flags: NDArray[Any]) -> Words:
     padded = np.zeros((*flags.shape[:-1], 8 * words_for(flags.shape[-1])), np.uint8)
     padded[..., : packed.shape[-1]] = packed
     return padded.view(np.uint64)
+
+
+def set_of(members: Ints, count: int) -> Words:
+    flags = np.zeros(count, bool)
+    flags[members] = True
+    return pack(flags)
 
 
 def unpack(sets: Words, count: int) -> NDArray[np.bool_]:

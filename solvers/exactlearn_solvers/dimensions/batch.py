@@ -1,6 +1,6 @@
 """The kernels for one table, run over many binary tables of one shape with at most 64 rows and columns.
 
-`rows[t]` is table t as in `isolation`. `cells[t]` is the same as in `contrast`, with two cells to every column.
+`rows[t]` is table t as in `specifying_sets`. `cells[t]` is the same as in `contrast`, with two cells to every column.
 """
 
 import numpy as np
@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from exactlearn_solvers.bits.intrinsics import bit
 from exactlearn_solvers.bits.sets import Ints, Words
-from exactlearn_solvers.dimensions.no_clash import fewest_marks
+from exactlearn_solvers.dimensions.no_clash import no_clash_teacher
 from exactlearn_solvers.dimensions.shattering import shattered_set, shattered_tree
-from exactlearn_solvers.dimensions.teaching_sets import THOROUGH, hardest_pattern, longest_key, peel
+from exactlearn_solvers.dimensions.teaching_sets import THOROUGH, hardest_pattern, largest_teaching_set, peel
 from exactlearn_solvers.games.contrast import NEAREST, contrast_replies
 from exactlearn_solvers.runtime.jit import kernel
 
@@ -37,8 +37,8 @@ def contrast_games(
     Table t may be asked at each `columns[q]`, with the gaps `ranks[picks[t, q]]`, for a nearest contrast or by radius.
     """
     width = len(starts) - 1
-    room = picks.size * (width if by_radius else 1)
-    replies, reply_starts = np.empty(room * 2 * width, np.uint64), np.empty(room + 1, np.int64)
+    hitting = picks.size * (width if by_radius else 1)
+    replies, reply_starts = np.empty(hitting * 2 * width, np.uint64), np.empty(hitting + 1, np.int64)
     query_starts, scratch = np.zeros(len(cells) + 1, np.int64), np.empty(3, np.uint64)
     queries = count = reply_starts[0] = 0
     for t in range(len(cells)):
@@ -46,7 +46,8 @@ def contrast_games(
         for q, x in enumerate(columns):
             order, gaps = orders[picks[t, q]], ranks[picks[t, q]]
             # A radius that holds x alone tells no more than the next.
-            first, last = (gaps[order[min(1, width - 1)]], gaps[order[-1]]) if by_radius else (NEAREST, NEAREST)
+            first = gaps[order[min(1, width - 1)]] if by_radius else NEAREST
+            last = gaps[order[-1]] if by_radius else NEAREST
             for radius in range(first, last + 1):
                 count = contrast_replies(
                     table, starts, symbols, 1, x, order, gaps, radius, replies, starts[:0], count, scratch
@@ -73,9 +74,9 @@ def shattered_trees(rows: Words, cells: Words, starts: Ints, symbols: Ints, prog
 
 
 @kernel
-def longest_keys(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
+def largest_teaching_sets(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
     for t in range(len(rows)):
-        longest_key(rows[t], len(starts) - 1, progress[t])
+        largest_teaching_set(rows[t], len(starts) - 1, progress[t])
 
 
 @kernel
@@ -91,6 +92,6 @@ def hardest_patterns(rows: Words, cells: Words, starts: Ints, symbols: Ints, pro
 
 
 @kernel
-def markings(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
+def no_clash_teachers(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
     for t in range(len(rows)):
-        fewest_marks(rows[t], len(starts) - 1, symbols[-1] + 1, progress[t])
+        no_clash_teacher(rows[t], len(starts) - 1, symbols[-1] + 1, progress[t])

@@ -1,6 +1,6 @@
-"""Marks without clashes: k columns per row, such that any two rows differ on a column that one of them marks.
+"""No-clash teachers: a sample of k columns per row, such that any two rows differ on a column of their samples.
 
-Tables are laid out as in `isolation`. Counting gives a lower bound on k, and peeling and a random walk an upper one.
+Tables are laid out as in `specifying_sets`. Counting bounds k from below, and peeling and a random walk from above.
 """
 
 import numpy as np
@@ -15,19 +15,19 @@ MOVES_PER_ROW = 100
 
 
 @kernel
-def fewest_marks(rows: Words, columns: int, symbols: int, progress: Ints) -> Words:
-    """Bound k, and return marks that achieve the upper bound, or none."""
-    marks, order, _ = peel(rows, columns, np.int64(HASTY), np.bool_(False), progress)  # type: ignore[arg-type]
+def no_clash_teacher(rows: Words, columns: int, symbols: int, progress: Ints) -> Words:
+    """Bound k, and return samples that achieve the upper bound, or none."""
+    samples, order, _ = peel(rows, columns, np.int64(HASTY), np.bool_(False), progress)  # type: ignore[arg-type]
     progress[LOWER] = _counting_bound(len(rows), columns, symbols)
     progress[LOWER] = max(progress[LOWER], _density_bound(rows, order, np.zeros(rows.shape[2], np.uint64), progress))
     while progress[LOWER] < progress[UPPER]:
-        attempt = marks.copy() if len(marks) else np.zeros((len(rows), rows.shape[2]), np.uint64)
+        attempt = samples.copy() if len(samples) else np.zeros((len(rows), rows.shape[2]), np.uint64)
         work = np.zeros((3, max(len(rows), columns)), np.int64)
         if not _walk(rows, progress[UPPER] - 1, attempt, work[0], work[1], work[2], progress):
             break
-        marks = attempt
+        samples = attempt
         progress[UPPER] -= 1
-    return marks
+    return samples
 
 
 @inner
@@ -43,7 +43,7 @@ def _gap(rows: Words, row: int, other: int, word: int) -> np.uint64:
 
 @inner
 def _counting_bound(count: int, columns: int, symbols: int) -> int:
-    """No two rows can mark the same k columns and agree on them."""
+    """No two rows can sample the same k columns and agree on them."""
     k, choices = 0, 1
     while choices < count:
         k, choices = k + 1, choices * (columns - k) * symbols // (k + 1)
@@ -52,7 +52,7 @@ def _counting_bound(count: int, columns: int, symbols: int) -> int:
 
 @inner
 def _density_bound(rows: Words, order: Ints, edges: Words, progress: Ints) -> int:
-    """Of the rows that differ in one column alone, all but one mark it. Average that over each tail of `order`."""
+    """Of the rows that differ in one column alone, all but one sample it. Average that over each tail of `order`."""
     bound, total = 0, 0
     for place in range(len(order) - 1, -1, -1):
         if spent(progress, len(order)):
@@ -62,20 +62,22 @@ def _density_bound(rows: Words, order: Ints, edges: Words, progress: Ints) -> in
             for word in range(len(edges)):
                 differing = _gap(rows, other, order[place], word)
                 if differing:
-                    size, last = size + popcount(differing), 64 * word + lowest(differing)
+                    size += popcount(differing)
+                    last = 64 * word + lowest(differing)
                     if size > 1:
                         break
             if size == 1:
                 edges[last >> 6] |= bit(last)
         for word in range(len(edges)):
-            total, edges[word] = total + popcount(edges[word]), ZERO
+            total += popcount(edges[word])
+            edges[word] = ZERO
         bound = max(bound, -(-total // (len(order) - place)))
     return bound
 
 
 @inner
-def _walk(rows: Words, most: int, marks: Words, doubtful: Ints, listed: Ints, scores: Ints, progress: Ints) -> bool:
-    """Cut the marks to `most` per row, then move one at a time until nothing clashes.
+def _walk(rows: Words, most: int, samples: Words, doubtful: Ints, listed: Ints, scores: Ints, progress: Ints) -> bool:
+    """Cut the samples to `most` columns, then move one column at a time until nothing clashes.
 
     Every clash has a row among the first `count` of `doubtful`.
     """
@@ -83,15 +85,15 @@ def _walk(rows: Words, most: int, marks: Words, doubtful: Ints, listed: Ints, sc
     for row in range(count):
         doubtful[row], listed[row], size = row, True, 0
         for x in range(min(len(scores), 64 * words)):
-            size += (marks[row, x >> 6] & bit(x)) != 0
+            size += (samples[row, x >> 6] & bit(x)) != 0
             if size > most:
-                marks[row, x >> 6] &= ~bit(x)
+                samples[row, x >> 6] &= ~bit(x)
     for _ in range(MOVES_PER_ROW * len(rows)):
         if count == 0 or spent(progress, len(rows) * words):
             break
         state = (state * 48271) % (2**31 - 1)
         row = doubtful[state % count]
-        rival = _score(rows, marks, row, scores, state >> 8)
+        rival = _score(rows, samples, row, scores, state >> 8)
         if rival < 0:
             doubtful[state % count], listed[row] = doubtful[count - 1], False
             count -= 1
@@ -99,28 +101,30 @@ def _walk(rows: Words, most: int, marks: Words, doubtful: Ints, listed: Ints, sc
         if not listed[rival]:
             doubtful[count], listed[rival] = rival, True
             count += 1
-        added, dropped, size, best, worst = 0, 0, 0, -1, 2**62
+        added, best = 0, -1
+        dropped, worst = 0, 2**62
+        size = 0
         for word in range(words):
-            options = marks[row, word] | _gap(rows, rival, row, word)
-            size += popcount(marks[row, word])
+            options = samples[row, word] | _gap(rows, rival, row, word)
+            size += popcount(samples[row, word])
             while options:
                 x = 64 * word + lowest(options)
                 options ^= bit(x)
                 state = (state * 48271) % (2**31 - 1)
                 score = 16 * scores[x] + state % 24  # The noise breaks ties, and now and then overrules a count.
-                if not marks[row, word] & bit(x):
+                if not samples[row, word] & bit(x):
                     if score > best:
                         added, best = x, score
                 elif score < worst:
                     dropped, worst = x, score
         if size == most:
-            marks[row, dropped >> 6] ^= bit(dropped)
-        marks[row, added >> 6] |= bit(added)
+            samples[row, dropped >> 6] ^= bit(dropped)
+        samples[row, added >> 6] |= bit(added)
     return count == 0
 
 
 @inner
-def _score(rows: Words, marks: Words, row: int, scores: Ints, start: int) -> int:
+def _score(rows: Words, samples: Words, row: int, scores: Ints, start: int) -> int:
     """Return a row that clashes with `row`, or -1. Score each column by the clashes it would end or alone prevents."""
     words, rival = rows.shape[2], -1
     for x in range(min(len(scores), 64 * words)):
@@ -131,13 +135,16 @@ def _score(rows: Words, marks: Words, row: int, scores: Ints, start: int) -> int
         theirs, mine = ZERO, 0
         for word in range(words):
             differing = _gap(rows, other, row, word)
-            theirs, mine = theirs | (differing & marks[other, word]), mine + popcount(differing & marks[row, word])
+            theirs |= differing & samples[other, word]
+            mine += popcount(differing & samples[row, word])
         if theirs or mine > 1 or other == row:
             continue
-        rival = rival if mine else other
+        if not mine:
+            rival = other
         for word in range(words):
             useful = _gap(rows, other, row, word)
-            useful &= marks[row, word] if mine else useful
+            if mine:
+                useful &= samples[row, word]
             while useful:
                 scores[64 * word + lowest(useful)] += 1
                 useful ^= bit(lowest(useful))

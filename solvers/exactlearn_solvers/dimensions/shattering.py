@@ -3,11 +3,10 @@
 import numpy as np
 
 from exactlearn_solvers.bits.intrinsics import FULL, ZERO, Pointer, at, bit, lowest, popcount
-from exactlearn_solvers.bits.sets import Ints, Words
+from exactlearn_solvers.bits.sets import NONE, Ints, Words
 from exactlearn_solvers.runtime.jit import inner, kernel
 from exactlearn_solvers.runtime.stoppable import LOWER, STEPS, UPPER, spent
 
-NONE = -1
 PROMISING, FEW_ROWS, FEW_COLUMNS = range(3)
 
 
@@ -30,8 +29,10 @@ def shattered_set(rows: Words, progress: Ints) -> Ints:
     while depth >= 0 and size < progress[UPPER]:
         x, waiting, partners = NONE, 0, 0
         for word in range(words):
-            x = 64 * word + lowest(candidates[depth, word]) if candidates[depth, word] else x
-            waiting, partners = waiting + popcount(candidates[depth, word]), partners + popcount(tried[depth, word])
+            if candidates[depth, word]:
+                x = 64 * word + lowest(candidates[depth, word])
+            waiting += popcount(candidates[depth, word])
+            partners += popcount(tried[depth, word])
             candidates[depth + 1, word], tried[depth + 1, word] = tried[depth, word], ZERO
         if x == NONE or depth + waiting + partners <= size:
             depth -= 1
@@ -149,7 +150,8 @@ def shattered_tree(cells: Words, starts: Ints, slots: int, progress: Ints) -> In
                 for cell in range(len(cells)):  # A part of a failed set fails too.
                     if counts[k + 1, cell] and _within(sets[k + 1], cells[cell], sets[k]):
                         counts[k + 1, cell] = 0
-            k, node = k + 1, node >> 1
+            k += 1
+            node = node >> 1
         progress[LOWER] = goal
         for node in range(2 << goal):
             best[node] = tree[node]

@@ -1,4 +1,4 @@
-"""Isolating sets: few columns on which at most one row of a table agrees with a pattern.
+"""Specifying sets: few columns on which at most one row of a table agrees with a pattern.
 
 A table is `rows[row, plane, word]`: plane p of a row is the bitset of the columns whose symbol has bit p. A pattern
 is laid out as a row. The columns must hit the gap between the pattern and every row but one, so this is a search for
@@ -11,19 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn_solvers.bits.intrinsics import FULL, ZERO, Pointer, at, bit, lowest, popcount
-from exactlearn_solvers.bits.sets import Ints, Words
+from exactlearn_solvers.bits.sets import NONE, Ints, Words
 from exactlearn_solvers.runtime.jit import inner, kernel
 from exactlearn_solvers.runtime.stoppable import STEPS, spent
 
-NONE = -1
 
-
-class Room(NamedTuple):
-    """The search's arrays. Those after `chosen` have a row per depth."""
+class HittingArrays(NamedTuple):
+    """The arrays of the search for a hitting set. Those after `chosen` have a row per depth."""
 
     gaps: Words  # For each listed row, the columns where it differs from the pattern.
     sizes: Ints
-    tally: Ints
+    by_size: Ints  # For sorting the rows by the sizes of their gaps.
     blamed: NDArray[np.uint8]  # The rows that a failure rests on.
     floor: Ints  # After a failure, a lower bound on the size, or 0 if the search only gave up.
     used: Words
@@ -36,10 +34,10 @@ class Room(NamedTuple):
 
 
 @kernel
-def room_for(rows: Words, columns: int) -> Room:
+def hitting_arrays(rows: Words, columns: int) -> HittingArrays:
     count, _, words = rows.shape
     depths = min(count, columns) + 1
-    return Room(
+    return HittingArrays(
         np.empty((count, words), np.uint64),
         np.empty(count, np.int64),
         np.empty(columns + 2, np.int64),
@@ -56,14 +54,14 @@ def room_for(rows: Words, columns: int) -> Room:
 
 
 @inner
-def aim(room: Room, rows: Words, members: Ints, pattern: Words, progress: Ints) -> None:
+def aim(hitting: HittingArrays, rows: Words, members: Ints, pattern: Words, progress: Ints) -> None:
     """Set up the search among the rows `members`, with every column allowed."""
     _, planes, words = rows.shape
-    sizes, tally, blamed, aimed = at(room.sizes, 0), at(room.tally, 0), at(room.blamed, 0), at(pattern, 0)
-    for size in range(len(room.tally)):
-        tally[size] = 0
+    sizes, by_size, blamed, aimed = at(hitting.sizes, 0), at(hitting.by_size, 0), at(hitting.blamed, 0), at(pattern, 0)
+    for size in range(len(hitting.by_size)):
+        by_size[size] = 0
     for row in members:
-        size, gaps, own = 0, at(room.gaps, row * words), at(rows, row * planes * words)
+        size, gaps, own = 0, at(hitting.gaps, row * words), at(rows, row * planes * words)
         if planes == words == 1:
             gaps[0] = own[0] ^ aimed[0]
             size = popcount(gaps[0])
@@ -76,25 +74,25 @@ def aim(room: Room, rows: Words, members: Ints, pattern: Words, progress: Ints) 
             for word in range(words):
                 size += popcount(gaps[word])
         sizes[row], blamed[row] = size, 0
-        tally[size + 1] += 1
-    for size in range(1, len(room.tally)):
-        tally[size] += tally[size - 1]
+        by_size[size + 1] += 1
+    for size in range(1, len(hitting.by_size)):
+        by_size[size] += by_size[size - 1]
     for row in members:
-        at(room.lists, 0)[tally[sizes[row]]] = row
-        tally[sizes[row]] += 1
-    room.counts[0] = len(members)
-    allow_all(room)
+        at(hitting.lists, 0)[by_size[sizes[row]]] = row
+        by_size[sizes[row]] += 1
+    hitting.counts[0] = len(members)
+    allow_all(hitting)
     progress[STEPS] += len(members) * words
 
 
 @inner
-def allow_all(room: Room) -> None:
-    for word in range(room.allowed.shape[1]):
-        room.allowed[0, word] = FULL
+def allow_all(hitting: HittingArrays) -> None:
+    for word in range(hitting.allowed.shape[1]):
+        hitting.allowed[0, word] = FULL
 
 
 class Node(NamedTuple):
-    """One depth of a `Room`, as pointers."""
+    """One depth of the `HittingArrays`, as pointers."""
 
     gaps: Pointer
     words: int
@@ -108,30 +106,39 @@ class Node(NamedTuple):
 
 
 @inner
-def isolate(room: Room, most: int, patience: int, progress: Ints) -> int:
-    """Put an isolating set of at most `most` allowed columns in `room.chosen`, and return its size or `NONE`.
+def specify(hitting: HittingArrays, most: int, patience: int, progress: Ints) -> int:
+    """Put a specifying set of at most `most` allowed columns in `hitting.chosen`, and return its size or `NONE`.
 
-    The search gives up after `patience` steps. It uses up `room.allowed[0]`.
+    The search gives up after `patience` steps. It uses up `hitting.allowed[0]`.
     """
-    (count, words), counts, chosen = room.gaps.shape, room.counts, room.chosen
-    room.floor[0] = most + 1
+    (count, words), counts, chosen = hitting.gaps.shape, hitting.counts, hitting.chosen
+    hitting.floor[0] = most + 1
     if counts[0] <= 1:
         return 0
     depth, start, due, untouched = 0, progress[STEPS], True, True
     while depth >= 0:
         if spent(progress, 16) or progress[STEPS] - start > patience:
-            room.floor[0] = 0
+            hitting.floor[0] = 0
             break
-        left, node = most - depth, Node(
-            at(room.gaps, 0), words, at(room.blamed, 0), at(room.used, 0), at(room.lists, depth * count), counts[depth],
-            at(room.allowed, depth * words), at(room.branch, depth * words), at(room.hits, depth * room.hits.shape[1]),
-        )  # fmt: skip
+        left = most - depth
+        node = Node(
+            gaps=at(hitting.gaps, 0),
+            words=words,
+            blamed=at(hitting.blamed, 0),
+            used=at(hitting.used, 0),
+            rows=at(hitting.lists, depth * count),
+            size=hitting.counts[depth],
+            allowed=at(hitting.allowed, depth * words),
+            branch=at(hitting.branch, depth * words),
+            hits=at(hitting.hits, depth * hitting.hits.shape[1]),
+        )
         if due:
             progress[STEPS] += node.size * words
             needed = _examine(node, left)
             if needed > left:
-                room.floor[0] = needed if untouched else most + 1
-                depth, due = depth - 1, False
+                hitting.floor[0] = needed if untouched else most + 1
+                depth -= 1
+                due = False
                 continue
         if left == 1:
             chosen[0] = _finisher(node, NONE)
@@ -142,9 +149,11 @@ def isolate(room: Room, most: int, patience: int, progress: Ints) -> int:
         if left == 2 and not due:
             chosen[depth + 1] = _finisher(node, x)
             if chosen[depth + 1] != NONE:
-                return depth + 1 + (_descend(node, x, at(node.rows, count)) > 1)
+                agreeing = _descend(node, x, at(node.rows, count))
+                return depth + 2 if agreeing > 1 else depth + 1
         elif not due:
-            depth, due = depth + 1, True
+            depth += 1
+            due = True
             counts[depth] = _descend(node, x, at(node.rows, count))
             if counts[depth] <= 1:
                 return depth
@@ -167,7 +176,8 @@ def _examine(node: Node, left: int) -> int:
             shared |= gaps[word] & used[word]
         if not shared:
             node.blamed[row] = 1
-            disjoint, unhittable = disjoint + 1, unhittable + (size == 0)
+            disjoint += 1
+            unhittable += size == 0
             if unhittable > 1:
                 return left + 1
             for word in range(words):
@@ -233,7 +243,8 @@ def _finisher(node: Node, x: int) -> int:
         hits_all = misses_one = node.allowed[word] | (bit(x) if word == x >> 6 else ZERO)  # x may need no help.
         place = 0
         while misses_one and place < node.size:
-            row, place = node.rows[place], place + 1
+            row = node.rows[place]
+            place += 1
             gaps = at(node.gaps, row * node.words)
             if x == NONE or not gaps[x >> 6] & bit(x):
                 node.blamed[row] = 1
@@ -244,9 +255,9 @@ def _finisher(node: Node, x: int) -> int:
 
 
 @inner
-def store(room: Room, size: int, columns: Words) -> None:
+def store(hitting: HittingArrays, size: int, columns: Words) -> None:
     """Write the set just found as a bitset."""
     for word in range(len(columns)):
         columns[word] = ZERO
-    for x in room.chosen[:size]:
+    for x in hitting.chosen[:size]:
         columns[x >> 6] |= bit(x)

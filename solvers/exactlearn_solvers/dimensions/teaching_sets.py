@@ -1,48 +1,50 @@
-"""Keys of a table: the columns that single out a row among all rows, or among those not yet peeled off.
+"""Teaching sets: the columns that single out a row among all rows, or among those not yet peeled off.
 
-Tables are laid out as in `isolation`. Each kernel narrows the bounds in `progress`, and returns its evidence.
+Tables are laid out as in `specifying_sets`. Each kernel narrows the bounds in `progress`, and returns its evidence.
 """
 
 import numpy as np
 
 from exactlearn_solvers.bits.intrinsics import FULL, ZERO, bit, popcount
-from exactlearn_solvers.bits.sets import Ints, Words
-from exactlearn_solvers.dimensions.specifying_sets import NONE, Room, aim, allow_all, isolate, room_for, store
+from exactlearn_solvers.bits.sets import NONE, Ints, Words
+from exactlearn_solvers.dimensions.specifying_sets import HittingArrays, aim, allow_all, hitting_arrays, specify, store
 from exactlearn_solvers.runtime.jit import inner, kernel
 from exactlearn_solvers.runtime.stoppable import LOWER, UNLIMITED, UPPER, spent
 
-HASTY, THOROUGH = 16, 0  # The passes over the table that the search for one key may take, or no limit.
+HASTY, THOROUGH = 16, 0  # The passes over the table that the search for one teaching set may take, or no limit.
 BLAME_WORDS = 64  # Rows beyond 64 times this share bits, which costs only needless retries.
 
 
 @kernel
-def longest_key(rows: Words, columns: int, progress: Ints) -> tuple[Words, int]:
-    """Bound the most columns that a row needs. Return the keys (none if stopped early), and a row that needs most."""
-    count, room, everyone = len(rows), room_for(rows, columns), np.arange(len(rows))
-    keys, sizes, hardest = np.zeros((count, rows.shape[2]), np.uint64), np.zeros(count, np.int64), 0
+def largest_teaching_set(rows: Words, columns: int, progress: Ints) -> tuple[Words, int]:
+    """Bound the teaching dimension. Return the teaching sets (none if stopped), and a row that needs most."""
+    count, everyone = len(rows), np.arange(len(rows))
+    hitting = hitting_arrays(rows, columns)
+    teaching, sizes, hardest = np.zeros((count, rows.shape[2]), np.uint64), np.zeros(count, np.int64), 0
     row, most = 0, progress[LOWER]
     while not spent(progress, 1):
-        # First each row gets a short search, or else a greedy key. Then the longest keys get a full search.
+        # First each row gets a short search, or else a greedy set. Then the largest sets get a full search.
         first_round = row < count
-        target = row if first_round else _longest(sizes)
+        target = row if first_round else _largest(sizes)
         if not first_round:
             progress[UPPER] = min(progress[UPPER], sizes[target])
             if sizes[target] <= progress[LOWER]:
                 break
-        aim(room, rows, everyone, rows[target], progress)
+        aim(hitting, rows, everyone, rows[target], progress)
         hasty = first_round and most < columns
-        size = isolate(room, most, _patience(rows, HASTY if hasty else THOROUGH), progress)
+        size = specify(hitting, most, _patience(rows, HASTY if hasty else THOROUGH), progress)
         if size != NONE:
-            sizes[target], row = size, row + first_round
-            store(room, size, keys[target])
-        elif room.floor[0]:
-            progress[LOWER], hardest = room.floor[0], target
-        most = columns if size == NONE and not room.floor[0] else progress[LOWER]
-    return keys[: count * (row == count)], hardest
+            sizes[target] = size
+            row += first_round
+            store(hitting, size, teaching[target])
+        elif hitting.floor[0]:
+            progress[LOWER], hardest = hitting.floor[0], target
+        most = columns if size == NONE and not hitting.floor[0] else progress[LOWER]
+    return (teaching if row == count else teaching[:0]), hardest
 
 
 @inner
-def _longest(sizes: Ints) -> int:
+def _largest(sizes: Ints) -> int:
     best = 0
     for row in range(len(sizes)):
         best = row if sizes[row] > sizes[best] else best
@@ -56,14 +58,14 @@ def _patience(rows: Words, passes: int) -> int:
 
 @kernel
 def peel(rows: Words, columns: int, passes: int, proving: bool, progress: Ints) -> tuple[Words, Ints, int]:
-    """Bound the least k such that rows can be removed one by one, each by a key of k columns among those left.
+    """Bound the least k such that rows can be removed one by one, each taught by k columns among those left.
 
-    Return the keys (none if stopped), the order, and the place in it from which every row needs the lower bound.
-    A key not found within `passes` counts as missing, which leaves the upper bound sound and ends the `proving`
+    Return the teaching sets (none if stopped), the order, and the place from which every row needs the lower bound.
+    A set not found within `passes` counts as missing, which leaves the upper bound sound and ends the `proving`
     of lower ones.
     """
-    count, room = len(rows), room_for(rows, columns)
-    keys, order = np.zeros((count, rows.shape[2]), np.uint64), np.arange(count)
+    count, hitting = len(rows), hitting_arrays(rows, columns)
+    teaching, order = np.zeros((count, rows.shape[2]), np.uint64), np.arange(count)
     # A row needs `floors[row]` columns until a row in `blame[row]` goes. It has seen the first `seen[row]` go.
     floors, seen = np.zeros(count, np.int64), np.zeros(count, np.int64)
     blame = np.zeros((count, min(BLAME_WORDS, (count + 63) // 64)), np.uint64)
@@ -78,45 +80,45 @@ def peel(rows: Words, columns: int, passes: int, proving: bool, progress: Ints) 
                     floors[row] = 0
             seen[row] = gone
             if floors[row] <= most:
-                aim(room, rows, order[gone:], rows[row], progress)
-                size = isolate(room, most, _patience(rows, passes), progress)
+                aim(hitting, rows, order[gone:], rows[row], progress)
+                size = specify(hitting, most, _patience(rows, passes), progress)
                 if size == NONE:
-                    floors[row], proving = max(most + 1, room.floor[0]), proving and room.floor[0] > 0
-                    _note_blame(room, order[gone:], blame[row])
+                    floors[row], proving = max(most + 1, hitting.floor[0]), proving and hitting.floor[0] > 0
+                    _note_blame(hitting, order[gone:], blame[row])
                 else:
-                    store(room, size, keys[row])
+                    store(hitting, size, teaching[row])
                     order[place], order[gone] = order[gone], row
                     gone += 1
             if spent(progress, 1):
-                return keys[:0], order, core
+                return teaching[:0], order, core
         if gone == before:
             most += 1
             if proving:
                 progress[LOWER], core = most, gone
     if most > progress[UPPER]:
-        return keys[:0], order, core
+        return teaching[:0], order, core
     progress[UPPER] = most
-    return keys, order, core
+    return teaching, order, core
 
 
 @inner
-def _note_blame(room: Room, members: Ints, blame: Words) -> None:
+def _note_blame(hitting: HittingArrays, members: Ints, blame: Words) -> None:
     for word in range(len(blame)):
         blame[word] = ZERO
     for row in members:
-        if room.blamed[row]:
+        if hitting.blamed[row]:
             blame[(row >> 6) % BLAME_WORDS] |= bit(row)
 
 
 @kernel
 def hardest_pattern(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> Ints:
-    """Bound the most columns that any pattern needs to be isolated. Return the cells of one that needs the lower bound.
+    """Bound the extended teaching dimension. Return the cells of a pattern that needs the lower bound.
 
     The search fixes the pattern column by column, and gives the other columns their commonest symbols. Once the fixed
-    columns hold a small isolating set, it jumps back to the last column of that set.
+    columns hold a small specifying set, it jumps back to the last column of that set.
     """
     columns, words = len(starts) - 1, rows.shape[2]
-    room, everyone = room_for(rows, columns), np.arange(len(rows))
+    hitting, everyone = hitting_arrays(rows, columns), np.arange(len(rows))
     pattern, fixed, reason = np.zeros(rows.shape[1:], np.uint64), np.zeros(words, np.uint64), np.zeros(words, np.uint64)
     agreeing, reasons = np.zeros((columns + 1, cells.shape[1]), np.uint64), np.zeros((columns, words), np.uint64)
     usual, current, hardest = np.zeros(columns, np.int64), np.zeros(columns, np.int64), np.zeros(columns, np.int64)
@@ -130,21 +132,21 @@ def hardest_pattern(rows: Words, cells: Words, starts: Ints, symbols: Ints, prog
     while progress[LOWER] < progress[UPPER] and not spent(progress, cells.size):
         x, cell = _most_even(cells, starts, agreeing[depth])
         if x == NONE:
-            aim(room, rows, everyone, pattern, progress)
+            aim(hitting, rows, everyone, pattern, progress)
             for word in range(words):
-                room.allowed[0, word] = fixed[word]
-            size = isolate(room, progress[LOWER], UNLIMITED, progress)
+                hitting.allowed[0, word] = fixed[word]
+            size = specify(hitting, progress[LOWER], UNLIMITED, progress)
             if size == NONE:
-                allow_all(room)
-                size = isolate(room, progress[LOWER], UNLIMITED, progress)
+                allow_all(hitting)
+                size = specify(hitting, progress[LOWER], UNLIMITED, progress)
             if size == NONE:
-                if room.floor[0]:
-                    progress[LOWER] = room.floor[0]
+                if hitting.floor[0]:
+                    progress[LOWER] = hitting.floor[0]
                     for y in range(columns):
                         hardest[y] = current[y]
                 continue
-            store(room, size, reason)
-            for y in room.chosen[:size]:
+            store(hitting, size, reason)
+            for y in hitting.chosen[:size]:
                 if x == NONE and not fixed[y >> 6] & bit(y):
                     x, cell = y, current[y]
         if x != NONE:
@@ -174,7 +176,7 @@ def hardest_pattern(rows: Words, cells: Words, starts: Ints, symbols: Ints, prog
 
 @kernel
 def greedy_depth(cells: Words, starts: Ints, progress: Ints) -> None:
-    """Lower the upper bound to the depth of the tree of most even splits. Its paths isolate every pattern."""
+    """Lower the upper bound to the depth of the tree of most even splits. Its paths specify every pattern."""
     sets = np.full((progress[UPPER] + 1, cells.shape[1]), FULL)
     following, ends = np.zeros(len(sets), np.int64), np.zeros(len(sets), np.int64)
     depth, deepest = 0, 0

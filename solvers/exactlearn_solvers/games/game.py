@@ -11,6 +11,7 @@ from exactlearn_solvers.bits.sets import Ints, Words
 from exactlearn_solvers.runtime.limits import Limits
 
 Permutations = NDArray[np.int32]  # One permutation per row.
+Symmetries = Callable[[Words, Limits], Permutations]
 NEAREST = -1  # In place of a radius: only an item's closest differing columns.
 NO_CONTRAST = -1
 
@@ -37,7 +38,7 @@ class Game:
     near: Words | None = None
     goal: Literal["centre", "diameter"] = "centre"
     symbols: Ints | None = None
-    symmetries: Callable[[Words, Limits], Permutations] | None = None
+    symmetries: Symmetries | None = None
 
     @property
     def queries(self) -> int:

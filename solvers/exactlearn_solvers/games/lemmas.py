@@ -2,6 +2,7 @@
 
 The log is an int64 array: its length in use, the side, and then lemmas. A lemma is named by its offset, and holds
 its rule, its bound, three lengths, and three lists: its items, the earlier lemmas it rests on, and the rule's details.
+`NONE` names no lemma: the bound is too plain to need one, or its side is not being logged.
 """
 
 from typing import Any, NamedTuple
@@ -9,13 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactlearn_solvers.bits.intrinsics import Pointer
-from exactlearn_solvers.bits.sets import Ints
+from exactlearn_solvers.bits.sets import NONE, Ints
 from exactlearn_solvers.runtime.jit import inner
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 USED, SIDE, FIRST = range(3)
 NEITHER, LOWER, UPPER = range(3)
-NONE = -1  # No lemma: the bound is too plain to need one, or its side is not being logged.
 HEAD = 5
 MAX_ENTRIES = 2**26  # About what the largest file that the checker reads can hold.
 
@@ -78,7 +78,8 @@ def needed(log: Ints, root: int, numbered: list[Any], limits: Limits) -> list[Le
     stack = [root] if root != NONE else []
     room = min(MAX_ENTRIES, limits.memory // 64)  # An entry becomes a Python integer, and then text.
     while stack:
-        if (name := stack.pop()) not in found:
+        name = stack.pop()
+        if name not in found:
             rule, bound, size, count, length = entries[name : name + HEAD]
             room -= HEAD + size + count + length
             if room < 0:

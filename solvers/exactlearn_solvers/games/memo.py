@@ -108,7 +108,8 @@ def recall(memo: Pointer, items: Pointer, size: int, budget: int, core: Pointer)
                 rest = stored[word]
                 while rest:
                     core[count] = 64 * word + lowest(np.uint64(rest))
-                    count, rest = count + 1, np.int64(np.uint64(rest) & np.uint64(rest) - np.uint64(1))
+                    count += 1
+                    rest = np.int64(np.uint64(rest) & np.uint64(rest) - np.uint64(1))
         return record[BOUND], record[LEMMA], count
     return UNKNOWN, UNKNOWN, 0
 

@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.runtime.background import Background
 from exactlearn_solvers.runtime.jit import first_element, inner
-from exactlearn_solvers.runtime.limits import LimitReached, Limits, unmasked
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 STEPS, ALLOWANCE, LOWER, UPPER = range(4)
 UNLIMITED = 2**62
@@ -41,36 +41,29 @@ def spent(progress: Ints, steps: int) -> bool:
     return progress[STEPS] > allowance(progress)
 
 
-def call(kernel: Callable[..., Any], *arguments: Any) -> Any:
-    """Call a kernel that returns arrays, so that a Ctrl-C in the meantime is raised as such."""
-    try:
-        return kernel(*arguments)
-    except SystemError as error:
-        raise unmasked(error) from None
-
-
-def new_tally(lower: int, upper: int, steps: int = STEPS_WITHOUT_THREAD) -> Ints:
+def new_progress(lower: int, upper: int, steps: int = STEPS_WITHOUT_THREAD) -> Ints:
     return np.array([0, steps, lower, upper], np.int64)
 
 
 def run(
-    kernel: Callable[..., Any], arguments: tuple[Any, ...], tally: Ints, limits: Limits, name: str
+    kernel: Callable[..., Any], arguments: tuple[Any, ...], progress: Ints, limits: Limits, name: str
 ) -> tuple[Any, BaseException | None]:
-    """Return `kernel(*arguments, tally)`, which is what it had found if it was stopped, and what stopped it."""
-    start = tally.copy()
-    found = call(kernel, *arguments, tally)
-    if tally[STEPS] <= tally[ALLOWANCE]:
+    """Return `kernel(*arguments, progress)`, which is what it had found if it was stopped, and what stopped it."""
+    start = progress.copy()
+    found = kernel(*arguments, progress)
+    if progress[STEPS] <= progress[ALLOWANCE]:
         return found, None
-    tally[:], tally[ALLOWANCE] = start, UNLIMITED
+    progress[:] = start
+    progress[ALLOWANCE] = UNLIMITED
     running, stop = None, None
     try:
-        running = Background(kernel, *arguments, tally)
+        running = Background(kernel, *arguments, progress)
         while not running.wait():
-            limits.check(f"{name} is in {tally[LOWER]}..{tally[UPPER]}")
+            limits.check(f"{name} is in {progress[LOWER]}..{progress[UPPER]}")
     except (LimitReached, KeyboardInterrupt) as error:
         if running is None:
             raise
         stop = error
     finally:
-        tally[ALLOWANCE] = -1
+        progress[ALLOWANCE] = -1
     return running.result(), stop

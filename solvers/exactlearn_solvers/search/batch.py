@@ -8,9 +8,9 @@ from exactlearn_solvers.games.game import Game
 from exactlearn_solvers.games.memo import forget
 from exactlearn_solvers.runtime.jit import lean_kernel
 from exactlearn_solvers.runtime.limits import Limits
-from exactlearn_solvers.search.layout import DECIDED, FRAME, MOVE, NEVER, OPEN, Space
+from exactlearn_solvers.search.allocation import index_replies, new_arrays
+from exactlearn_solvers.search.layout import DECIDED, FRAME, MOVE, NEVER, OPEN, SearchArrays
 from exactlearn_solvers.search.machine import BUILT, enter, search_until
-from exactlearn_solvers.search.space import index_replies, new_space
 
 WORK_PER_CALL = 20_000_000
 
@@ -34,54 +34,59 @@ def depths(
     queries, widest = int(np.diff(query_starts).max()), int(np.diff(reply_starts).max())
     count = queries * widest
     cells = None if symbols is None else np.zeros(count, np.int64)
-    space = new_space(
+    arrays = new_arrays(
         Game(64, np.zeros((count, 1), np.uint64), np.arange(queries + 1) * widest, symbols=cells), Limits()
     )
-    widest = int(space.state["widest"][0])
-    space = space._replace(  # Room for the deepest search, since nothing can grow during a call.
+    widest = int(arrays.state["widest"][0])
+    arrays = arrays._replace(  # Room for the deepest search, since nothing can grow during a call.
         frames=np.zeros(66, FRAME),
         moves=np.empty(67 * queries, MOVE),
         sets=np.empty(66 * (2 * queries * widest + queries + 8), np.uint64),
         ints=np.empty(67 * (64 + 2 * queries + widest), np.int64),
     )
-    done, symbols = 0, space.symbols if symbols is None else symbols
+    done = 0
+    symbols = arrays.symbols if symbols is None else symbols
     while done < len(values):
         limits.check()
-        done = _solve_some(space, replies, reply_starts, query_starts, symbols, values, done)
+        done = _solve_some(arrays, replies, reply_starts, query_starts, symbols, values, done)
     return values
 
 
 @lean_kernel
 def _solve_some(
-    space: Space, replies: Words, reply_starts: Ints, query_starts: Ints, symbols: Ints, values: Ints, game: int
+    arrays: SearchArrays, replies: Words, reply_starts: Ints, query_starts: Ints, symbols: Ints, values: Ints, game: int
 ) -> int:
-    state, root = space.state[0], space.frames[0]
+    state, root = arrays.state[0], arrays.frames[0]
     until = state.work + WORK_PER_CALL
     while game < len(values) and state.work < until:
         first, state.queries = query_starts[game], query_starts[game + 1] - query_starts[game]
         for query in range(state.queries + 1):
-            space.starts[query] = reply_starts[first + query] - reply_starts[first]
-        count, members, size = space.starts[state.queries], np.uint64(0), 0
+            arrays.starts[query] = reply_starts[first + query] - reply_starts[first]
+        count, members, size = arrays.starts[state.queries], np.uint64(0), 0
         for reply in range(count):
-            space.replies[reply] = replies[reply_starts[first] + reply]
+            arrays.replies[reply] = replies[reply_starts[first] + reply]
             if len(symbols):
-                space.symbols[reply] = symbols[reply_starts[first] + reply]
-            if reply < space.starts[1]:
-                members |= space.replies[reply]
+                arrays.symbols[reply] = symbols[reply_starts[first] + reply]
+            if reply < arrays.starts[1]:
+                members |= arrays.replies[reply]
         while members:
-            space.ints[size], size, members = lowest(members), size + 1, members & (members - ONE)
+            arrays.ints[size] = lowest(members)
+            size += 1
+            members &= members - ONE
         state.query_words, state.reply_words = (state.queries + 63) >> 6, (count + 63) >> 6
-        state.epoch, state.work = state.epoch + 64 * 64, state.work + 500
-        index_replies(space, 0, state.reply_words)
-        forget(at(space.memo, 0))
+        state.epoch += 64 * 64
+        state.work += 500
+        index_replies(arrays, 0, state.reply_words)
+        forget(at(arrays.memo, 0))
         enter(root, size, 0, 0, 0, 0)
         lower = min(size - 1, 1)
         while lower < size - 1:
             root.budget, root.bound, state.depth = lower, OPEN, 0
-            if search_until(space, NEVER) != DECIDED:
+            if search_until(arrays, NEVER) != DECIDED:
                 raise MemoryError
             if root.bound <= lower:
                 break
             lower, root.failures = root.bound, BUILT
-        values[game], game = lower, game + 1
+        values[game] = lower
+        game += 1
     return game

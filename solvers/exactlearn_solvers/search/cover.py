@@ -9,7 +9,7 @@ import numpy as np
 from exactlearn_solvers.bits.intrinsics import Pointer, at, bit, popcount
 from exactlearn_solvers.bits.sets import Ints, Words, from_int, pack, unpack
 from exactlearn_solvers.runtime.jit import inner, kernel, lean_kernel
-from exactlearn_solvers.search.bounds import add_to_tally, least_tallied
+from exactlearn_solvers.search.bounds import add_to_counts, least_counted
 from exactlearn_solvers.search.sets import PLACES, clear, has, is_inside, sort
 
 MAX_ITEMS = 384  # The items in the fewest cuts. Any subset gives a sound bound, and a small one a fast search.
@@ -97,7 +97,8 @@ def _maximal(cuts: Words) -> Ints:
         while larger < kept and not is_inside(at(flat, row * words), at(flat, rows[larger] * words), words):
             larger += 1
         if larger == kept:
-            rows[kept], kept = row, kept + 1
+            rows[kept] = row
+            kept += 1
     return rows[:kept]
 
 
@@ -131,7 +132,9 @@ def _branch(
                 allowed[count], most = cut - PLACES * loss, max(most, loss)
                 count += loss > 0
             counters[WORK] += 20 + level[0] * (2 + words)
-            level[0], level[1] = count if size - (budget - depth) * most <= keep else 0, 0
+            is_in_reach = size - (budget - depth) * most <= keep
+            level[0] = count if is_in_reach else 0
+            level[1] = 0
             hopeful = _sort_cuts(allowed, level[0], budget - depth, size - keep)
             counters[WORK] += 8 * level[0]
             if hopeful == 0:
@@ -183,10 +186,10 @@ def _put_pair_first(
     for word in range(words):
         rest[word] = left[word]
         for index in range(level[0]):
-            add_to_tally(planes, words, word, left[word] & cuts[allowed[index] * words + word])
-    one = least_tallied(planes, height, words, rest, best)
+            add_to_counts(planes, words, word, left[word] & cuts[allowed[index] * words + word])
+    one = least_counted(planes, height, words, rest, best)
     rest[one >> 6] &= ~bit(one)
-    two = least_tallied(planes, height, words, rest, best)
+    two = least_counted(planes, height, words, rest, best)
     if len(pairs):
         pairs[counters[PAIRS]], pairs[counters[PAIRS] + 1] = one, two
         counters[PAIRS] += 2
@@ -194,9 +197,11 @@ def _put_pair_first(
     for index in range(level[0]):
         cut = allowed[index]
         if has(at(cuts, cut * words), one) or has(at(cuts, cut * words), two):
-            allowed[front], front = cut, front + 1
+            allowed[front] = cut
+            front += 1
         else:
-            others[back], back = ~cut, back + 1
+            others[back] = ~cut
+            back += 1
     for index in range(back):
         allowed[front + index] = others[index]
     counters[WORK] += level[0] * 4 * words

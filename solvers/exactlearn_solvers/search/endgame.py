@@ -3,47 +3,50 @@
 import numpy as np
 
 from exactlearn_solvers.bits.intrinsics import FULL, ONE, Pointer, at, bit, lowest, popcount
-from exactlearn_solvers.games.lemmas import ADVERSARY, ASK, LOWER, NONE, SIDE, UPPER, USED, note
+from exactlearn_solvers.bits.sets import NONE
+from exactlearn_solvers.games.lemmas import ADVERSARY, ASK, LOWER, SIDE, UPPER, USED, note
 from exactlearn_solvers.runtime.jit import inner
-from exactlearn_solvers.search.layout import EXACT, TALLIES, Record, Space
+from exactlearn_solvers.search.layout import EXACT, PAYOFFS, Record, SearchArrays
 from exactlearn_solvers.search.sets import add_blind_queries, clear, first_unfinished, has, list_items
 
 
 @inner
-def spread(space: Space, budget: int, core_size: int, refuted: Pointer, common: Pointer) -> None:
+def spread(arrays: SearchArrays, budget: int, core_size: int, refuted: Pointer, common: Pointer) -> None:
     """Refute every query with a reply that holds the whole core, as long as that has been worth its cost."""
-    state, tally = space.state[0], space.tallies[min(budget, TALLIES - 1)]
+    state, payoff = arrays.state[0], arrays.payoffs[min(budget, PAYOFFS - 1)]
     cost = 20 + state.reply_words * (16 + core_size) // 8
-    tally.spreads += 1
-    if budget <= 2 and tally.spread_gain < 0 and tally.spreads & 31:
+    payoff.spreads += 1
+    if budget <= 2 and payoff.spread_gain < 0 and payoff.spreads & 31:
         return
     gain = 0
     for word in range(state.query_words):
         gain -= popcount(refuted[word])
     add_blind_queries(
-        at(space.holders, 0), at(space.ends, 0), state.reply_words, at(space.core, 0), core_size, refuted, common
+        at(arrays.holders, 0), at(arrays.ends, 0), state.reply_words, at(arrays.core, 0), core_size, refuted, common
     )
     for word in range(state.query_words):
         gain += popcount(refuted[word])
     state.work += cost
-    tally.spread_gain = min(max(tally.spread_gain + 60 * gain - cost, -20 * cost), 200 * cost)
+    payoff.spread_gain = min(max(payoff.spread_gain + 60 * gain - cost, -20 * cost), 200 * cost)
 
 
 @inner
 def _in_turn(move: Record, turn: int) -> int:
     """The reply to try at some turn: the killer, then the others in order, which is largest first once pruned."""
-    return move.killer if turn == 0 else turn - (turn <= move.killer)
+    if turn == 0:
+        return move.killer
+    return turn - 1 if turn <= move.killer else turn
 
 
 @inner
-def _by_pairs(space: Space, frame: Record, members: Pointer, hard: Pointer, spare: Pointer) -> tuple[int, int]:
+def _by_pairs(arrays: SearchArrays, frame: Record, members: Pointer, hard: Pointer, spare: Pointer) -> tuple[int, int]:
     """Find a query that separates all pairs of a set. Return it or `NONE`, and how many items it left in `core`.
 
     The members in `hard` go first, and the others join them as they are needed, so that cores overlap.
     """
-    state, core, names = space.state[0], at(space.core, 0), at(space.ints, frame.items)
+    state, core, names = arrays.state[0], at(arrays.core, 0), at(arrays.ints, frame.items)
     words, count = state.query_words, 0
-    blind, pair = spare, at(space.spare_ints, 0)
+    blind, pair = spare, at(arrays.spare_ints, 0)
     clear(blind, words)
     if state.queries & 63:
         blind[words - 1] = ~(bit(state.queries) - ONE)
@@ -51,22 +54,26 @@ def _by_pairs(space: Space, frame: Record, members: Pointer, hard: Pointer, spar
         word = turn if turn < frame.words else turn - frame.words
         rest = members[word] & (hard[word] if turn < frame.words else ~hard[word])
         while rest:
-            core[count], pair[2 + count] = names[64 * word + lowest(rest)], 64 * word + lowest(rest)
+            place = 64 * word + lowest(rest)
+            core[count], pair[2 + count] = names[place], place
             rest &= rest - ONE
             for earlier in range(count):
                 low, high = min(core[earlier], core[count]), max(core[earlier], core[count])
                 number = (high * (high - 1) >> 1) + low
-                entry = at(space.pairs, (number & state.pair_mask) * (words + 2))
+                entry = at(arrays.pairs, (number & state.pair_mask) * (words + 2))
                 if entry[0] != np.uint64(number + state.epoch):
                     clear(entry, words + 2)
-                    entry[0], pair[0], pair[1] = number + state.epoch, low, high
-                    holders, ends = at(space.holders, 0), at(space.ends, 0)
+                    entry[0] = number + state.epoch
+                    pair[0], pair[1] = low, high
+                    holders, ends = at(arrays.holders, 0), at(arrays.ends, 0)
                     add_blind_queries(holders, ends, state.reply_words, pair, 2, at(entry, 1), at(spare, words))
-                    state.work, state.pair_misses = state.work + 30 + 2 * state.reply_words, state.pair_misses + 1
+                    state.work = state.work + 30 + 2 * state.reply_words
+                    state.pair_misses += 1
                 for part in range(words):
                     blind[part] |= entry[part + 1]
             state.work += 6 + count * (3 + (words >> 1))
-            count, full = count + 1, FULL
+            count += 1
+            full = FULL
             for part in range(words):
                 full &= blind[part]
             if full == FULL:
@@ -80,17 +87,17 @@ def _by_pairs(space: Space, frame: Record, members: Pointer, hard: Pointer, spar
 
 
 @inner
-def _by_scan(space: Space, frame: Record, members: Pointer, hard: Pointer, spare: Pointer) -> tuple[int, int]:
+def _by_scan(arrays: SearchArrays, frame: Record, members: Pointer, hard: Pointer, spare: Pointer) -> tuple[int, int]:
     """The same where sets of several items can be finished. The core is the union of one unfinished set per query."""
-    state, core, names, words = space.state[0], at(space.core, 0), at(space.ints, frame.items), frame.words
-    places, used = at(space.spare_ints, 0), spare
+    state, core, names, words = arrays.state[0], at(arrays.core, 0), at(arrays.ints, frame.items), frame.words
+    places, used = at(arrays.spare_ints, 0), spare
     clear(used, words)
     for index in range(frame.first, frame.last):
-        move, size = space.moves[index], 0
+        move, size = arrays.moves[index], 0
         for turn in range(move.count):
             reply = _in_turn(move, turn)
-            source = at(space.sets, move.start + reply * (words + 1) + 1)
-            size = first_unfinished(space, source, members, used, words, names, places, at(spare, words))
+            source = at(arrays.sets, move.start + reply * (words + 1) + 1)
+            size = first_unfinished(arrays, source, members, used, words, names, places, at(spare, words))
             if size:
                 break
         if size == 0:
@@ -104,27 +111,29 @@ def _by_scan(space: Space, frame: Record, members: Pointer, hard: Pointer, spare
 
 
 @inner
-def one_query(space: Space, frame: Record, members: Pointer, hard: Pointer, spare: Pointer) -> tuple[int, int, int]:
+def one_query(
+    arrays: SearchArrays, frame: Record, members: Pointer, hard: Pointer, spare: Pointer
+) -> tuple[int, int, int]:
     """Decide a set of the frame's items with one query left. Return (bound, lemma, size of the core)."""
-    if space.state[0].kind == EXACT:
-        query, size = _by_pairs(space, frame, members, hard, spare)
+    if arrays.state[0].kind == EXACT:
+        query, size = _by_pairs(arrays, frame, members, hard, spare)
     else:
-        query, size = _by_scan(space, frame, members, hard, spare)
-    lemma, core, details = NONE, at(space.core, 0), at(space.spare_ints, 0)
-    if space.log[SIDE]:
+        query, size = _by_scan(arrays, frame, members, hard, spare)
+    lemma, core, details = NONE, at(arrays.core, 0), at(arrays.spare_ints, 0)
+    if arrays.log[SIDE]:
         details[0], details[1] = query, NONE
         rule, bound = (ADVERSARY, 2) if query == NONE else (ASK, 1)
-        lemma = note(at(space.log, 0), rule, bound, core, size, core, 0, details, 3 - bound)
+        lemma = note(at(arrays.log, 0), rule, bound, core, size, core, 0, details, 3 - bound)
     return (2, lemma, size) if query == NONE else (1, lemma, 0)
 
 
 @inner
-def _has_large_reply(space: Space, frame: Record, move: Record, members: Pointer) -> bool:
+def _has_large_reply(arrays: SearchArrays, frame: Record, move: Record, members: Pointer) -> bool:
     """Whether some reply keeps more members than one query can finish. Where replies overlap, pairs tell sooner."""
-    state = space.state[0]
+    state = arrays.state[0]
     for turn in range(move.count):
         reply = _in_turn(move, turn)
-        source, left = at(space.sets, move.start + reply * (frame.words + 1) + 1), 0
+        source, left = at(arrays.sets, move.start + reply * (frame.words + 1) + 1), 0
         for word in range(frame.words):
             left += popcount(source[word] & members[word])
         state.work += 3 + frame.words
@@ -135,48 +144,50 @@ def _has_large_reply(space: Space, frame: Record, move: Record, members: Pointer
 
 
 @inner
-def two_queries(space: Space, frame: Record, members: Pointer, items: Pointer, size: int) -> tuple[int, int, int]:
+def two_queries(
+    arrays: SearchArrays, frame: Record, members: Pointer, items: Pointer, size: int
+) -> tuple[int, int, int]:
     """Decide a set with two queries left, trying first the reply that last refuted each query."""
-    state, log, words = space.state[0], at(space.log, 0), frame.words
-    child, hard, refuted = at(space.spare_sets, 0), at(space.spare_sets, words), at(space.spare_sets, 2 * words)
+    state, log, words = arrays.state[0], at(arrays.log, 0), frame.words
+    child, hard, refuted = at(arrays.spare_sets, 0), at(arrays.spare_sets, words), at(arrays.spare_sets, 2 * words)
     spare, children = at(refuted, state.query_words + 1), at(items, size)
     clear(hard, words + state.query_words + 1)
-    count, mark, is_counted = 0, log[USED], False
+    count, is_counted = 0, False
+    log_start = log[USED]
     for index in range(frame.first, frame.last):
-        move = space.moves[index]
+        move = arrays.moves[index]
         if has(refuted, move.query):
             continue
-        if state.is_partition and _has_large_reply(space, frame, move, members):
+        if state.is_partition and _has_large_reply(arrays, frame, move, members):
             is_counted = True
             continue
         bound = 1
         for turn in range(move.count):
             reply = _in_turn(move, turn)
-            source, left = at(space.sets, move.start + reply * (words + 1) + 1), 0
+            source, left = at(arrays.sets, move.start + reply * (words + 1) + 1), 0
             for word in range(words):
                 child[word] = source[word] & members[word]
                 left += popcount(child[word])
             state.work += 4 + words
             if left > 2:
-                bound, lemma, core_size = one_query(space, frame, child, hard, spare)
+                bound, lemma, core_size = one_query(arrays, frame, child, hard, spare)
                 if lemma != NONE:
                     children[count] = lemma
                     count += 1
                 if bound > 1:
                     move.killer = reply
-                    spread(space, 2, core_size, refuted, spare)
+                    spread(arrays, 2, core_size, refuted, spare)
                     break
         if bound == 1:
-            details = at(space.spare_ints, 0)
+            details = at(arrays.spare_ints, 0)
             details[0], details[1] = move.query, NONE
             if log[SIDE] == LOWER:
-                log[USED] = mark
+                log[USED] = log_start
             return 2, note(log, ASK, 2, items, size, children, count, details, 2), 0
         if log[SIDE] == UPPER:
-            count, log[USED] = 0, mark
-    core, details = at(space.core, 0), at(space.spare_ints, 0)
-    core_size, details[0] = (
-        list_items(members, members if is_counted else hard, words, at(space.ints, frame.items), core),
-        NONE,
-    )
+            count, log[USED] = 0, log_start
+    core, details = at(arrays.core, 0), at(arrays.spare_ints, 0)
+    forcing = members if is_counted else hard
+    core_size = list_items(members, forcing, words, at(arrays.ints, frame.items), core)
+    details[0] = NONE
     return 3, note(log, ADVERSARY, 3, core, core_size, children, count, details, 1), core_size

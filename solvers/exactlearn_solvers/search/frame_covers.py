@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from exactlearn_solvers.bits.intrinsics import ONE, at, lowest
-from exactlearn_solvers.bits.sets import Ints, Words, unpack
+from exactlearn_solvers.bits.sets import NONE, Ints, Words, unpack
 from exactlearn_solvers.games import lemmas
-from exactlearn_solvers.games.lemmas import NONE
 from exactlearn_solvers.runtime.jit import kernel, lean_kernel
 from exactlearn_solvers.search.bounds import by_packing, choose_replies, reach
 from exactlearn_solvers.search.cover import MAX_ITEMS, RUNNING, UNCOVERABLE, Cover, greedy_leftovers, hardest
-from exactlearn_solvers.search.layout import OPEN, TWIN, Space, items_of
+from exactlearn_solvers.search.layout import OPEN, SYMMETRIC_IMAGE, SearchArrays, items_of
 from exactlearn_solvers.search.views import prune
 
 MAX_CUT_CELLS = 2**26
@@ -24,7 +23,7 @@ class FrameCovers:
     Each centre gets a packing. Those with the best packings then get covers.
     """
 
-    def __init__(self, level: int, number: Callable[[Space, Any], int]) -> None:
+    def __init__(self, level: int, number: Callable[[SearchArrays, Any], int]) -> None:
         """`number` gives a cover the number by which a lemma refers to it."""
         self.level, self.number = level, number
         self.centres: Ints | None = None  # Those that have had no packing,
@@ -39,99 +38,104 @@ class FrameCovers:
         if self.centres is not None:
             self.packed.append((0, NONE))
 
-    def spend(self, space: Space, allowance: int) -> int:
+    def spend(self, arrays: SearchArrays, allowance: int) -> int:
         """Work for about `allowance`, settle the frame if a bound is enough, and return the work done."""
-        frame = space.frames[self.level]
+        frame = arrays.frames[self.level]
         view = frame["sets_top"] - frame["core"]  # An allowance must pay for one look at the view.
-        if frame["budget"] < 3 or space.moves[frame["first"]]["count"] == 0 or allowance < view:
+        if frame["budget"] < 3 or arrays.moves[frame["first"]]["count"] == 0 or allowance < view:
             return 0
-        used = self._pack(space, allowance // 2)
+        cells = int((frame["last"] - frame["first"]) * frame["size"])
+        used = self._pack(arrays, allowance // 2)
         while frame["bound"] == OPEN and used < allowance and (self.cover or self.aims or self.packed):
-            if (cover := self.cover) is not None:
+            cover = self.cover
+            if cover is not None:
                 start = cover.work
                 # A cover that outlasts its start is likely to succeed, and at the root that ends the search.
                 status = cover.advance(max(allowance - used, allowance // 2) * (1 if self.level else 4))
                 used += cover.work - start + 10_000
                 if status == UNCOVERABLE:
-                    self._settle(space, cover)
+                    self._settle(arrays, cover)
                 if status != RUNNING:
                     self.cover = None
             elif self.aims:
-                self.cover = Cover(self.cuts, len(self.items), *self.aims.pop(), space.log[lemmas.SIDE] == lemmas.LOWER)
-            elif (cells := int((frame["last"] - frame["first"]) * frame["size"])) <= MAX_CUT_CELLS:
-                self._aim(space, self.packed.pop()[1])
+                cuts, keep = self.aims.pop()
+                self.cover = Cover(self.cuts, len(self.items), cuts, keep, arrays.log[lemmas.SIDE] == lemmas.LOWER)
+            elif cells <= MAX_CUT_CELLS:
+                self._aim(arrays, self.packed.pop()[1])
                 used += 60_000 + 2 * cells + len(self.cuts) ** 2
             else:
                 break
         return used
 
-    def _pack(self, space: Space, allowance: int) -> int:
-        before = int(space.state["work"][0])
+    def _pack(self, arrays: SearchArrays, allowance: int) -> int:
+        before = int(arrays.state["work"][0])
         if self.centres is None:
             # Items of equal weight are often alike, so one of each weight goes first.
-            weights = _weights(space, self.level)
+            weights = _weights(arrays, self.level)
             order = np.argsort(-weights, kind="stable")
             repeats = np.concatenate([[False], np.diff(weights[order]) == 0])
             self.centres = np.concatenate([[NONE], order[~repeats], order[repeats]])
         sizes = np.empty(len(self.centres), np.int64)
-        count = _pack_around(space, self.level, self.centres, sizes, before + allowance)
+        count = _pack_around(arrays, self.level, self.centres, sizes, before + allowance)
         self.packed += zip(sizes[:count].tolist(), self.centres[:count].tolist())
         self.packed.sort(key=lambda entry: (entry[1] == NONE, entry[0]))
         self.centres = self.centres[count:]
-        used, space.state["work"] = int(space.state["work"][0]) - before + 50_000, before
+        used, arrays.state["work"] = int(arrays.state["work"][0]) - before + 50_000, before
         return used
 
-    def _aim(self, space: Space, centre: int) -> None:
+    def _aim(self, arrays: SearchArrays, centre: int) -> None:
         """Fix the replies around a centre, and aim wherever greedy cuts fall short."""
-        frame = space.frames[self.level]
+        frame = arrays.frames[self.level]
         budget, branching, loss = int(frame["budget"]), int(frame["branching"]), int(frame["loss"])
-        self.items, self.cuts = hardest(_chosen(space, self.level, centre), int(frame["size"]))
+        self.items, self.cuts = hardest(_chosen(arrays, self.level, centre), int(frame["size"]))
         leftovers = greedy_leftovers(self.cuts, len(self.items), budget).tolist()
         keeps = [reach.py_func(1, branching, loss, budget - cuts, MAX_ITEMS) for cuts in range(1, budget + 1)]
         aims = [(cuts, keep) for cuts, keep in enumerate(keeps, 1) if leftovers[cuts - 1] > keep > 1]
         # Fewer cuts make a smaller search, though branching on pairs makes the search for a full cover small too.
-        self.aims = (aims[:2] + [(budget, 1)] * (leftovers[-1] > 1) + aims[2:])[::-1]
+        if leftovers[-1] > 1:
+            aims.insert(2, (budget, 1))
+        self.aims = aims[::-1]
 
-    def _settle(self, space: Space, cover: Cover) -> None:
-        frame = space.frames[self.level]
-        core, lemma, bound = items_of(space, self.level)[self.items], NONE, int(frame["budget"]) + 1
-        if space.log[lemmas.SIDE] == lemmas.LOWER:
+    def _settle(self, arrays: SearchArrays, cover: Cover) -> None:
+        frame = arrays.frames[self.level]
+        core, lemma, bound = items_of(arrays, self.level)[self.items], NONE, int(frame["budget"]) + 1
+        if arrays.log[lemmas.SIDE] == lemmas.LOWER:
             cuts = [core[cut].tolist() for cut in unpack(cover.cuts, len(core))]
-            number = self.number(space, (cuts, cover.pairs(core), bound - 1 - cover.budget, cover.keep))
-            lemma = lemmas.append(space.log, lemmas.Lemma(lemmas.COVER, bound, core.tolist(), [], [number]))
-        space.core[: len(core)] = core
-        space.state["depth"], space.state["core_size"] = self.level, len(core)
+            number = self.number(arrays, (cuts, cover.pairs(core), bound - 1 - cover.budget, cover.keep))
+            lemma = lemmas.append(arrays.log, lemmas.Lemma(lemmas.COVER, bound, core.tolist(), [], [number]))
+        arrays.core[: len(core)] = core
+        arrays.state["depth"], arrays.state["core_size"] = self.level, len(core)
         frame["bound"], frame["lemma"] = bound, lemma
 
 
 @kernel
-def _weights(space: Space, level: int) -> Ints:
+def _weights(arrays: SearchArrays, level: int) -> Ints:
     """For each of a frame's items, the total size of the largest replies that it can give."""
-    frame = space.frames[level]
+    frame = arrays.frames[level]
     weights, done = np.zeros(frame.size, np.int64), np.empty(frame.words, np.uint64)
     for index in range(frame.first, frame.last):
-        move = space.moves[index]
-        prune(space, frame, move)
+        move = arrays.moves[index]
+        prune(arrays, frame, move)
         for word in range(frame.words):
             done[word] = 0
         for reply in range(move.count):
-            source = at(space.sets, move.start + reply * (frame.words + 1))
+            source = at(arrays.sets, move.start + reply * (frame.words + 1))
             for word in range(frame.words):
                 rest = source[word + 1] & ~done[word]
                 done[word] |= rest
                 while rest:
-                    weights[64 * word + lowest(rest)] += np.int64(source[0]) & (TWIN - 1)
+                    weights[64 * word + lowest(rest)] += np.int64(source[0]) & (SYMMETRIC_IMAGE - 1)
                     rest &= rest - ONE
-        space.state[0].work += 2 * frame.size
+        arrays.state[0].work += 2 * frame.size
     return weights
 
 
 @lean_kernel
-def _pack_around(space: Space, level: int, centres: Ints, sizes: Ints, until: int) -> int:
+def _pack_around(arrays: SearchArrays, level: int, centres: Ints, sizes: Ints, until: int) -> int:
     """Try packings around the centres until one settles the frame or the work runs out. Return how many."""
-    state, frame, count = space.state[0], space.frames[level], 0
+    state, frame, count = arrays.state[0], arrays.frames[level], 0
     while count < len(centres) and (count == 0 or state.work < until):
-        sizes[count], lemma, core_size = by_packing(space, frame, centres[count])
+        sizes[count], lemma, core_size = by_packing(arrays, frame, centres[count])
         count += 1
         if core_size:
             state.depth, state.core_size, frame.bound, frame.lemma = level, core_size, sizes[count - 1], lemma
@@ -140,11 +144,11 @@ def _pack_around(space: Space, level: int, centres: Ints, sizes: Ints, until: in
 
 
 @kernel
-def _chosen(space: Space, level: int, centre: int) -> Words:
-    frame = space.frames[level]
+def _chosen(arrays: SearchArrays, level: int, centre: int) -> Words:
+    frame = arrays.frames[level]
     replies = np.empty((frame.last - frame.first, frame.words), np.uint64)
-    choose_replies(space, frame, centre, at(space.spare_ints, 0))
+    choose_replies(arrays, frame, centre, at(arrays.spare_ints, 0))
     for index in range(len(replies)):
         for word in range(frame.words):
-            replies[index, word] = space.sets[space.spare_ints[index] + word]
+            replies[index, word] = arrays.sets[arrays.spare_ints[index] + word]
     return replies

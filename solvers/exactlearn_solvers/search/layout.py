@@ -1,8 +1,8 @@
-"""The search's memory. Kernels allocate nothing: all they use is in one `Space`.
+"""The search's memory. Kernels allocate nothing: all they use is in the `SearchArrays`.
 
 The search decides whether a set of items can be finished within a budget of queries. Its answer is a bound. One
 within the budget is an upper bound. One above it is a lower bound, and comes with a *core*: a subset that already
-forces it, left in `Space.core`.
+forces it, left in `SearchArrays.core`.
 """
 
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ Record = Any
 EXACT, CENTRE, DIAMETER, SHIFTING = range(4)  # The kinds of game. The last has replies that change with the set.
 PAUSED, DECIDED, NEEDS_ROOM = range(3)
 OPEN = -1
-TWIN = 1 << 40  # Added to a reply's size when a symmetry maps an earlier reply onto it.
+SYMMETRIC_IMAGE = 1 << 40  # Added to a reply's size when a symmetry maps an earlier reply onto it.
 NEVER = 2**62
 
 
@@ -79,11 +79,11 @@ FRAME = _record(
 MOVE = _record("query", "start", "count", "loners", "largest", "score", "killer", "is_pruned", "symmetry")
 
 # How often a shortcut was tried at some budget, and what it gained.
-TALLY = _record("spreads", "spread_gain", "packings", "packing_gain")
-TALLIES = 64
+PAYOFF = _record("spreads", "spread_gain", "packings", "packing_gain")
+PAYOFFS = 64
 
 
-class Space(NamedTuple):
+class SearchArrays(NamedTuple):
     state: Any
     replies: Words  # The game's, flat.
     starts: Ints
@@ -94,7 +94,7 @@ class Space(NamedTuple):
     pairs: Words  # A cache: a pair of items, then the queries with a reply that holds both.
     frames: Any
     moves: Any
-    tallies: Any
+    payoffs: Any
     sets: Words  # Two stacks from which frames take their room.
     ints: Ints
     core: Ints
@@ -104,6 +104,6 @@ class Space(NamedTuple):
     log: Ints
 
 
-def items_of(space: Space, level: int) -> Ints:
-    frame = space.frames[level]
-    return space.ints[frame["items"] : frame["items"] + frame["size"]]
+def items_of(arrays: SearchArrays, level: int) -> Ints:
+    frame = arrays.frames[level]
+    return arrays.ints[frame["items"] : frame["items"] + frame["size"]]

@@ -3,7 +3,8 @@
 import numpy as np
 
 from exactlearn_solvers.bits.intrinsics import ONE, Pointer, at, bit, lowest
-from exactlearn_solvers.games.lemmas import ADVERSARY, ASK, NONE, SIDE, UPPER, USED, note
+from exactlearn_solvers.bits.sets import NONE
+from exactlearn_solvers.games.lemmas import ADVERSARY, ASK, SIDE, UPPER, USED, note
 from exactlearn_solvers.games.memo import UNKNOWN, recall, remember
 from exactlearn_solvers.runtime.jit import inner, lean_kernel
 from exactlearn_solvers.search.bounds import by_counting, by_packing, reach, tighten_branching
@@ -14,11 +15,11 @@ from exactlearn_solvers.search.layout import (
     NEEDS_ROOM,
     OPEN,
     PAUSED,
+    PAYOFFS,
     SHIFTING,
-    TALLIES,
-    TWIN,
+    SYMMETRIC_IMAGE,
     Record,
-    Space,
+    SearchArrays,
 )
 from exactlearn_solvers.search.sets import clear, first_unfinished, has, list_items
 from exactlearn_solvers.search.views import build_view, prune
@@ -28,60 +29,66 @@ NEW, BUILT = -2, -1  # What a frame's `failures` holds before its view is built,
 
 @inner
 def enter(frame: Record, size: int, items: int, first: int, sets_top: int, serial: int) -> None:
-    frame.size, frame.items, frame.first, frame.sets_top, frame.serial = size, items, first, sets_top, serial
-    frame.words, frame.failures, frame.symmetry, frame.bound = 0, NEW, NONE, OPEN
+    """Start a frame on a set. Its fields are indexed by name, so that Python can run this too."""
+    frame["size"], frame["items"] = size, items
+    frame["first"], frame["sets_top"] = first, sets_top
+    frame["serial"], frame["words"] = serial, 0
+    frame["failures"], frame["symmetry"], frame["bound"] = NEW, NONE, OPEN
 
 
 @inner
-def _settle(space: Space, frame: Record, bound: int, lemma: int, core_size: int) -> None:
-    frame.bound, frame.lemma, space.state[0].core_size = bound, lemma, core_size
+def _settle(arrays: SearchArrays, frame: Record, bound: int, lemma: int, core_size: int) -> None:
+    frame.bound, frame.lemma, arrays.state[0].core_size = bound, lemma, core_size
 
 
 @inner
-def _try_packing(space: Space, frame: Record, item: int) -> None:
+def _try_packing(arrays: SearchArrays, frame: Record, item: int) -> None:
     """Try a packing around an item, if the frame has it, as long as packings have been worth their cost."""
-    state, tally = space.state[0], space.tallies[min(frame.budget, TALLIES - 1)]
-    tally.packings += 1
-    if state.kind != EXACT or (state.depth > 0 and tally.packing_gain < 0 and tally.packings & 15):
+    state, payoff = arrays.state[0], arrays.payoffs[min(frame.budget, PAYOFFS - 1)]
+    payoff.packings += 1
+    is_resting = payoff.packing_gain < 0 and payoff.packings & 15 != 0
+    if state.kind != EXACT or (state.depth > 0 and is_resting):
         return
     centre = NONE
     for i in range(frame.size):
-        if space.ints[frame.items + i] == item:
+        if arrays.ints[frame.items + i] == item:
             centre = i
-    bound, lemma, core_size = by_packing(space, frame, centre)
-    tally.packing_gain = min(max(tally.packing_gain + (30 if core_size else -1), -4), 100)
+    bound, lemma, core_size = by_packing(arrays, frame, centre)
+    payoff.packing_gain = min(max(payoff.packing_gain + (30 if core_size else -1), -4), 100)
     if core_size:
-        _settle(space, frame, bound, lemma, core_size)
+        _settle(arrays, frame, bound, lemma, core_size)
 
 
 @inner
-def _begin(space: Space, frame: Record) -> None:
+def _begin(arrays: SearchArrays, frame: Record) -> None:
     """Start on a frame's moves, unless a bound settles it."""
-    state = space.state[0]
+    state = arrays.state[0]
     frame.move, frame.reply, frame.worst, frame.failures, frame.child_count = frame.first, 0, 0, 0, 0
     frame.is_counted = 0
-    clear(at(space.sets, frame.refuted), state.query_words + 1 + state.words)
+    clear(at(arrays.sets, frame.refuted), state.query_words + 1 + state.words)
     if state.kind != SHIFTING:
-        tighten_branching(space, frame)
+        tighten_branching(arrays, frame)
         if reach(state.capacity, frame.branching, frame.loss, frame.budget, frame.size) < frame.size:
-            bound, lemma, core_size = by_counting(space, frame, at(space.ints, frame.items), frame.size)
-            _settle(space, frame, bound, lemma, core_size)
+            bound, lemma, core_size = by_counting(arrays, frame, at(arrays.ints, frame.items), frame.size)
+            _settle(arrays, frame, bound, lemma, core_size)
 
 
 @inner
-def _decide_reply(space: Space, frame: Record, members: Pointer, size: int) -> tuple[int, int, int]:
+def _decide_reply(arrays: SearchArrays, frame: Record, members: Pointer, size: int) -> tuple[int, int, int]:
     """Decide a reply of the frame without a frame of its own, if possible. Its items are left at the stack's top."""
-    state, budget = space.state[0], frame.budget - 1
-    items, core = at(space.ints, frame.ints_top), at(space.core, 0)
-    if size >= TWIN:
+    state, budget = arrays.state[0], frame.budget - 1
+    items, core = at(arrays.ints, frame.ints_top), at(arrays.core, 0)
+    if size >= SYMMETRIC_IMAGE:
         return 0, NONE, 0
     if size - 1 <= budget:
         return size - 1, NONE, 0
-    list_items(members, members, frame.words, at(space.ints, frame.items), items)
+    list_items(members, members, frame.words, at(arrays.ints, frame.items), items)
     state.work += 30 + 2 * size
     if state.kind != EXACT and state.kind != SHIFTING:
-        names, places = at(space.ints, frame.items), at(space.spare_ints, 0)
-        if not first_unfinished(space, members, members, members, frame.words, names, places, at(space.spare_sets, 0)):
+        names, places = at(arrays.ints, frame.items), at(arrays.spare_ints, 0)
+        if not first_unfinished(
+            arrays, members, members, members, frame.words, names, places, at(arrays.spare_sets, 0)
+        ):
             return 0, NONE, 0
     if budget == 0:
         size = 2 if state.kind == EXACT else size
@@ -89,44 +96,48 @@ def _decide_reply(space: Space, frame: Record, members: Pointer, size: int) -> t
             core[i] = items[i]
         return 1, NONE, size
     if budget == 1 and state.kind != SHIFTING:
-        clear(at(space.spare_sets, 0), frame.words)
-        return one_query(space, frame, members, at(space.spare_sets, 0), at(space.spare_sets, frame.words))
+        clear(at(arrays.spare_sets, 0), frame.words)
+        return one_query(arrays, frame, members, at(arrays.spare_sets, 0), at(arrays.spare_sets, frame.words))
     state.work += 60 + 2 * size
-    bound, lemma, core_size = recall(at(space.memo, 0), items, size, budget, core)
+    bound, lemma, core_size = recall(at(arrays.memo, 0), items, size, budget, core)
     if bound == UNKNOWN and budget == 2 and state.kind != SHIFTING:
-        bound, lemma, core_size = two_queries(space, frame, members, items, size)
-        remember(at(space.memo, 0), items, size, bound, lemma, core, core_size)
+        bound, lemma, core_size = two_queries(arrays, frame, members, items, size)
+        remember(at(arrays.memo, 0), items, size, bound, lemma, core, core_size)
     return bound, lemma, core_size
 
 
 @inner
-def _absorb(space: Space, frame: Record, bound: int, lemma: int, core_size: int) -> None:
+def _absorb(arrays: SearchArrays, frame: Record, bound: int, lemma: int, core_size: int) -> None:
     """Take in the answer for the reply being tried."""
-    state, refuted = space.state[0], at(space.sets, frame.refuted)
+    state, refuted = arrays.state[0], at(arrays.sets, frame.refuted)
     if bound > frame.budget and state.kind != SHIFTING:  # A subset is out of reach even with the whole budget.
-        _settle(space, frame, bound, lemma, core_size)
+        _settle(arrays, frame, bound, lemma, core_size)
         return
-    if lemma != NONE and (bound < frame.budget) == (space.log[SIDE] == UPPER):
-        space.ints[frame.children + frame.child_count] = lemma
+    is_logged_side = (bound < frame.budget) == (arrays.log[SIDE] == UPPER)
+    if lemma != NONE and is_logged_side:
+        arrays.ints[frame.children + frame.child_count] = lemma
         frame.child_count += 1
     if bound < frame.budget:
-        frame.reply, frame.worst = frame.reply + 1, max(frame.worst, bound)
+        frame.reply += 1
+        frame.worst = max(frame.worst, bound)
         return
-    query = space.moves[frame.move].query
+    query = arrays.moves[frame.move].query
     refuted[query >> 6] |= bit(query)
     for i in range(core_size):
-        space.sets[frame.core + (space.core[i] >> 6)] |= bit(space.core[i])
+        arrays.sets[frame.core + (arrays.core[i] >> 6)] |= bit(arrays.core[i])
     if state.kind != SHIFTING:
-        spread(space, max(frame.budget, 3), core_size, refuted, at(space.spare_sets, 0))
-    frame.reply, frame.worst, frame.failures = 0, 0, frame.failures + 1
-    if space.log[SIDE] == UPPER:
+        spread(arrays, max(frame.budget, 3), core_size, refuted, at(arrays.spare_sets, 0))
+    frame.reply = 0
+    frame.worst = 0
+    frame.failures += 1
+    if arrays.log[SIDE] == UPPER:
         frame.child_count = 0
 
 
 @inner
-def _close_orbits(space: Space, frame: Record) -> None:
+def _close_orbits(arrays: SearchArrays, frame: Record) -> None:
     """Refute every query in the orbit of a refuted one."""
-    state, refuted, orbits = space.state[0], at(space.sets, frame.refuted), at(space.ints, frame.orbits)
+    state, refuted, orbits = arrays.state[0], at(arrays.sets, frame.refuted), at(arrays.ints, frame.orbits)
     for word in range(state.query_words):
         rest = refuted[word]
         while rest:
@@ -140,95 +151,107 @@ def _close_orbits(space: Space, frame: Record) -> None:
 
 
 @inner
-def _next_reply(space: Space, frame: Record) -> int:
+def _next_reply(arrays: SearchArrays, frame: Record) -> int:
     """Return where the next reply to try is, or settle the frame if none is left."""
-    state, log, details = space.state[0], at(space.log, 0), at(space.spare_ints, 0)
-    items, children, core = at(space.ints, frame.items), at(space.ints, frame.children), at(space.core, 0)
+    state, log, details = arrays.state[0], at(arrays.log, 0), at(arrays.spare_ints, 0)
+    items, children, core = at(arrays.ints, frame.items), at(arrays.ints, frame.children), at(arrays.core, 0)
     if frame.reply == 0:
         if frame.symmetry != NONE:
-            _close_orbits(space, frame)
-        while frame.move < frame.last and has(at(space.sets, frame.refuted), space.moves[frame.move].query):
+            _close_orbits(arrays, frame)
+        while frame.move < frame.last and has(at(arrays.sets, frame.refuted), arrays.moves[frame.move].query):
             frame.move += 1
         if frame.move < frame.last and state.kind != SHIFTING:
             most = reach(state.capacity, frame.branching, frame.loss, frame.budget - 1, frame.size)
-            if space.moves[frame.move].largest > most:  # So is that of every later move.
+            if arrays.moves[frame.move].largest > most:  # So is that of every later move.
                 frame.move, frame.is_counted = frame.last, 1
     if frame.move == frame.last:
-        size, details[0] = 0, frame.symmetry
+        size = 0
+        details[0] = frame.symmetry
         is_whole = frame.symmetry != NONE or frame.is_counted or state.kind == SHIFTING
         for i in range(frame.size):
-            if is_whole or has(at(space.sets, frame.core), items[i]):
+            if is_whole or has(at(arrays.sets, frame.core), items[i]):
                 core[size] = items[i]
                 size += 1
         lemma = note(log, ADVERSARY, frame.budget + 1, core, size, children, frame.child_count, details, 1)
-        _settle(space, frame, frame.budget + 1, lemma, size)
+        _settle(arrays, frame, frame.budget + 1, lemma, size)
         return NONE
-    move = space.moves[frame.move]
-    prune(space, frame, move)
+    move = arrays.moves[frame.move]
+    prune(arrays, frame, move)
     if frame.reply < move.count:
         return move.start + frame.reply * (frame.words + 1)
     details[0], details[1] = move.query, move.symmetry
     lemma = note(log, ASK, frame.worst + 1, items, frame.size, children, frame.child_count, details, 2)
-    _settle(space, frame, frame.worst + 1, lemma, 0)
+    _settle(arrays, frame, frame.worst + 1, lemma, 0)
     return NONE
 
 
 @inner
-def _expand(space: Space, frame: Record) -> bool:
+def _expand(arrays: SearchArrays, frame: Record) -> bool:
     """Take a frame's room from the stacks and build its view. False if there is too little."""
-    state, base = space.state[0], frame.sets_top
+    state, base = arrays.state[0], frame.sets_top
     frame.children = frame.items + frame.size
     frame.orbits = frame.children + max(state.queries, state.widest)
     frame.ints_top = frame.orbits + state.queries
     frame.refuted, frame.core = base, base + state.query_words + 1
     frame.sets_top = frame.core + state.words
-    fits = frame.ints_top + frame.orbits - frame.items <= len(space.ints) and state.depth + 1 < len(space.frames)
-    if fits and frame.sets_top <= len(space.sets) and build_view(space, frame, space.frames[max(state.depth - 1, 0)]):
+    fits = (
+        frame.ints_top + frame.orbits - frame.items <= len(arrays.ints)
+        and frame.sets_top <= len(arrays.sets)
+        and state.depth + 1 < len(arrays.frames)
+    )
+    if fits and build_view(arrays, frame, arrays.frames[max(state.depth - 1, 0)]):
         return True
     frame.sets_top = base
     return False
 
 
 @inner
-def search_until(space: Space, until: int) -> int:
+def search_until(arrays: SearchArrays, until: int) -> int:
     """Search until the root is decided, the work reaches `until`, or an array must grow."""
-    state = space.state[0]
+    state = arrays.state[0]
     while state.work < until:
-        frame = space.frames[state.depth]
-        if space.log[SIDE] and space.log[USED] + state.log_room > len(space.log):
+        frame = arrays.frames[state.depth]
+        if arrays.log[SIDE] and arrays.log[USED] + state.log_room > len(arrays.log):
             return NEEDS_ROOM
         if frame.bound != OPEN:
             bound, lemma, core_size = frame.bound, frame.lemma, state.core_size
             remember(
-                at(space.memo, 0), at(space.ints, frame.items), frame.size, bound, lemma, at(space.core, 0), core_size
+                at(arrays.memo, 0),
+                at(arrays.ints, frame.items),
+                frame.size,
+                bound,
+                lemma,
+                at(arrays.core, 0),
+                core_size,
             )
             if state.depth == 0:
                 return DECIDED
             state.depth -= 1
-            frame = space.frames[state.depth]
+            frame = arrays.frames[state.depth]
         elif frame.failures < 0:
-            if frame.failures == NEW and not _expand(space, frame):
+            if frame.failures == NEW and not _expand(arrays, frame):
                 return NEEDS_ROOM
-            _begin(space, frame)
+            _begin(arrays, frame)
             continue
         else:
-            place = _next_reply(space, frame)
+            place = _next_reply(arrays, frame)
             if place == NONE:
                 continue
-            size = np.int64(space.sets[place])
-            bound, lemma, core_size = _decide_reply(space, frame, at(space.sets, place + 1), size)
+            size = np.int64(arrays.sets[place])
+            bound, lemma, core_size = _decide_reply(arrays, frame, at(arrays.sets, place + 1), size)
             if bound == UNKNOWN:
-                state.depth, state.serial = state.depth + 1, state.serial + 1
-                child = space.frames[state.depth]
+                state.depth += 1
+                state.serial += 1
+                child = arrays.frames[state.depth]
                 enter(child, size, frame.ints_top, frame.last, frame.sets_top, state.serial)
                 child.budget, child.mask, child.start = frame.budget - 1, place + 1, state.work
                 continue
-        _absorb(space, frame, bound, lemma, core_size)
+        _absorb(arrays, frame, bound, lemma, core_size)
         if bound == frame.budget and frame.failures == 1 and frame.bound == OPEN:
-            _try_packing(space, frame, state.centre)
+            _try_packing(arrays, frame, state.centre)
     return PAUSED
 
 
 @lean_kernel
-def advance(space: Space, until: int) -> int:
-    return search_until(space, until)
+def advance(arrays: SearchArrays, until: int) -> int:
+    return search_until(arrays, until)

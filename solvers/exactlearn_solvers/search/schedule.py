@@ -1,17 +1,18 @@
 """When to give costly help, symmetry and stronger covering bounds, to the frames that have proved slow.
 
-The coach runs between slices of the search. It goes by work done and not by the clock, so every run is the same.
+The schedule runs between slices of the search. It goes by work done and not by the clock, so every run is the same.
 """
 
 from dataclasses import dataclass
 from typing import Any
 
 from exactlearn_solvers.games import lemmas
-from exactlearn_solvers.games.game import Game, Permutations
+from exactlearn_solvers.games.game import Game
+from exactlearn_solvers.games.searching import Groups
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.search.frame_covers import FrameCovers
 from exactlearn_solvers.search.frame_symmetry import FrameSymmetry, root_group
-from exactlearn_solvers.search.layout import EXACT, OPEN, Space, items_of
+from exactlearn_solvers.search.layout import EXACT, OPEN, SearchArrays, items_of
 
 PATIENCE = 200_000  # The work after which a frame counts as slow.
 LONGEST_SLICE = 2_000_000
@@ -21,8 +22,8 @@ MAX_ALLOWANCE = 50_000_000
 
 
 @dataclass
-class Notes:
-    """What the coach knows of one frame."""
+class SlowFrame:
+    """The symmetry and covers of one frame."""
 
     serial: int
     start: int
@@ -31,76 +32,82 @@ class Notes:
     symmetry: FrameSymmetry | None = None
 
 
-class Coach:
-    def __init__(self, game: Game, details: list[Any], groups: dict[bytes, Permutations], limits: Limits) -> None:
+class Schedule:
+    """Of symmetry and covers, for one stack."""
+
+    def __init__(self, game: Game, details: list[Any], groups: Groups, limits: Limits) -> None:
         """Groups and covers that a logged lemma refers to are appended to `details`. `groups` keeps the last root's."""
         self.game, self.groups, self.limits = game, groups, limits
-        self.notes: list[Notes] = []
+        self.slow: list[SlowFrame] = []
         # Frames below the root get covers out of a credit, which grows slowly with the work and fast with each success.
         self.credit, self.seen, self.is_paying = 0, 0, False
 
-        def number(space: Space, detail: Any) -> int:
-            if space.log[lemmas.SIDE] != lemmas.NEITHER:
+        def number(arrays: SearchArrays, detail: Any) -> int:
+            if arrays.log[lemmas.SIDE] != lemmas.NEITHER:
                 details.append(detail)
             return max(len(details) - 1, 0)
 
         self.number = number
 
     def next_slice(self, work: int) -> int:
-        """How much work the search should do before the coach looks again."""
-        return PATIENCE if self.is_paying and self.credit > 0 else min(max(PATIENCE, work // 64), LONGEST_SLICE)
+        """How much work the search should do before the schedule looks again."""
+        if self.is_paying and self.credit > 0:
+            return PATIENCE
+        return min(max(PATIENCE, work // 64), LONGEST_SLICE)
 
     def restart(self) -> None:
         """The root is to be decided for another budget."""
-        for notes in self.notes[:1]:
-            notes.due = 0
-            notes.covers.restart()
+        for frame in self.slow[:1]:
+            frame.due = 0
+            frame.covers.restart()
 
-    def help(self, space: Space) -> None:
-        depth, work = int(space.state["depth"][0]), int(space.state["work"][0])
-        frames = space.frames[: depth + 1]
-        spent = (work - frames["start"][(frames["failures"] >= 0) & (frames["bound"] == OPEN)]).tolist()
-        spent = [amount for amount in spent if amount >= PATIENCE]
+    def attend(self, arrays: SearchArrays) -> None:
+        depth, work = int(arrays.state["depth"][0]), int(arrays.state["work"][0])
+        frames = arrays.frames[: depth + 1]
+        is_searching = (frames["failures"] >= 0) & (frames["bound"] == OPEN)
+        spent = [work - start for start in frames["start"][is_searching].tolist() if work - start >= PATIENCE]
         for level, serial in enumerate(frames["serial"][: len(spent)].tolist()):
-            if level >= len(self.notes) or self.notes[level].serial != serial:
-                self.notes[level:] = [Notes(serial, work - spent[level], FrameCovers(level, self.number))]
-        self.credit, self.seen = self.credit + (work - self.seen) // 24, work
-        if space.state["kind"][0] == EXACT and self._settles_by_covers(space, spent):
+            if level >= len(self.slow) or self.slow[level].serial != serial:
+                self.slow[level:] = [SlowFrame(serial, work - spent[level], FrameCovers(level, self.number))]
+        self.credit += (work - self.seen) // 24
+        self.seen = work
+        if arrays.state["kind"][0] == EXACT and self._settles_by_covers(arrays, spent):
             return
-        if spent and self._wants_symmetry(space, work - self.notes[0].start):
-            self._pass_symmetry_down(space, spent)
+        if spent and (self.slow[0].symmetry or self._wants_symmetry(arrays, work - self.slow[0].start)):
+            self._pass_symmetry_down(arrays, spent)
 
     def _allowance(self, spent: int) -> int:
         return min(spent // (2 if self.is_paying else 6), MAX_ALLOWANCE)
 
-    def _settles_by_covers(self, space: Space, spent: list[int]) -> bool:
-        for level, (amount, notes) in enumerate(zip(spent, self.notes)):
-            if amount >= notes.due and (self.credit > 0 or level == 0):
-                notes.due = amount + min(amount, 4 * MAX_ALLOWANCE)
-                used = notes.covers.spend(space, self._allowance(amount))
+    def _settles_by_covers(self, arrays: SearchArrays, spent: list[int]) -> bool:
+        for level, (amount, frame) in enumerate(zip(spent, self.slow)):
+            if amount >= frame.due and (self.credit > 0 or level == 0):
+                frame.due = amount + min(amount, 4 * MAX_ALLOWANCE)
+                used = frame.covers.spend(arrays, self._allowance(amount))
                 self.credit -= used if level else 0
-                if space.frames["bound"][level] != OPEN:
-                    self.credit, self.is_paying = self.credit + 4 * amount, True
+                if arrays.frames["bound"][level] != OPEN:
+                    self.credit += 4 * amount
+                    self.is_paying = True
                     return True
         return False
 
-    def _wants_symmetry(self, space: Space, spent: int) -> bool:
+    def _wants_symmetry(self, arrays: SearchArrays, spent: int) -> bool:
         """Whether the root's group is known, or the root has taken about as long as finding it would."""
         game = self.game
         # The graph has an edge per item and query, and where replies split the items, a vertex per reply.
-        edges, vertices = game.size * min(game.queries, 4096), len(game.replies) * int(space.state["is_partition"][0])
-        return (
-            spent >= SYMMETRY_COST * (1 + edges / 100_000 + vertices / 150)
-            or items_of(space, 0).tobytes() in self.groups
-        )
+        edges = game.size * min(game.queries, 4096)
+        vertices = len(game.replies) if arrays.state["is_partition"][0] else 0
+        cost = SYMMETRY_COST * (1 + edges / 100_000 + vertices / 150)
+        return spent >= cost or items_of(arrays, 0).tobytes() in self.groups
 
-    def _pass_symmetry_down(self, space: Space, spent: list[int]) -> None:
+    def _pass_symmetry_down(self, arrays: SearchArrays, spent: list[int]) -> None:
         """Go down the path for as long as there is symmetry, and the frames are slow enough to repay it."""
-        if (above := self.notes[0].symmetry) is None:
-            group = root_group(self.game, items_of(space, 0), self.groups, self.limits)
-            above = self.notes[0].symmetry = FrameSymmetry(space, 0, group, self.number)
-        for amount, notes in zip(spent[1:], self.notes[1:]):
+        above = self.slow[0].symmetry
+        if above is None:
+            group = root_group(self.game, items_of(arrays, 0), self.groups, self.limits)
+            above = self.slow[0].symmetry = FrameSymmetry(arrays, 0, group, self.number)
+        for amount, frame in zip(spent[1:], self.slow[1:]):
             if not len(above.group) or amount < STABILISER_COST * above.group.shape[1]:
                 return
-            above.fix_move(space)
-            above = notes.symmetry = notes.symmetry or above.below(space)
+            above.fix_move(arrays)
+            above = frame.symmetry = frame.symmetry or above.below(arrays)

@@ -4,7 +4,7 @@ import numpy as np
 
 from exactlearn_solvers.bits.intrinsics import FULL, ONE, ZERO, Pointer, at, bit, extract, lowest, popcount
 from exactlearn_solvers.runtime.jit import inner
-from exactlearn_solvers.search.layout import CENTRE, Space
+from exactlearn_solvers.search.layout import CENTRE, SearchArrays
 
 PLACES = 2**24  # A key for `sort` is a rank times this, plus an index.
 
@@ -43,7 +43,8 @@ def list_items(members: Pointer, mask: Pointer, words: int, names: Pointer, item
         rest = members[word] & mask[word]
         while rest:
             items[count] = names[64 * word + lowest(rest)]
-            count, rest = count + 1, rest & (rest - ONE)
+            count += 1
+            rest &= rest - ONE
     return count
 
 
@@ -89,23 +90,26 @@ def add_blind_queries(
 
 @inner
 def first_unfinished(
-    space: Space, members: Pointer, mask: Pointer, preferred: Pointer, words: int, names: Pointer,
+    arrays: SearchArrays, members: Pointer, mask: Pointer, preferred: Pointer, words: int, names: Pointer,
     places: Pointer, common: Pointer,
 ) -> int:  # fmt: skip
     """In a game with `near`, list members under a mask, the preferred first, until they make an unfinished set.
 
     Return how many that takes, or 0 if the whole set is finished. `common` is scratch for a set of items.
     """
-    state, count = space.state[0], 0
+    state, count = arrays.state[0], 0
     for turn in range(2 * words):
         word = turn if turn < words else turn - words
         rest = members[word] & mask[word] & (preferred[word] if turn < words else ~preferred[word])
         while rest:
-            places[count], rest = 64 * word + lowest(rest), rest & (rest - ONE)
-            item, count, left = names[places[count]], count + 1, ZERO
+            places[count] = 64 * word + lowest(rest)
+            rest &= rest - ONE
+            item = names[places[count]]
+            count += 1
+            left = ZERO
             if state.kind != CENTRE and count > 1 and not has(common, item):
                 return count
-            near = at(space.near, item * state.words)
+            near = at(arrays.near, item * state.words)
             for part in range(state.words):
                 common[part] = near[part] & (common[part] if count > 1 else FULL)
                 left |= common[part]

@@ -3,10 +3,10 @@
 import numpy as np
 
 from exactlearn_solvers.bits.intrinsics import ONE, ZERO, Pointer, at, extract, popcount
+from exactlearn_solvers.bits.sets import NONE
 from exactlearn_solvers.games.contrast import NEAREST, contrast_replies, shifting_gaps
-from exactlearn_solvers.games.lemmas import NONE
 from exactlearn_solvers.runtime.jit import inner
-from exactlearn_solvers.search.layout import SHIFTING, Record, Space
+from exactlearn_solvers.search.layout import SHIFTING, Record, SearchArrays
 from exactlearn_solvers.search.sets import PLACES, clear, fill, is_inside, sort
 
 
@@ -31,7 +31,8 @@ def _squeeze(source: Pointer, plan: Pointer, parts: int, target: Pointer) -> int
         pending |= piece << np.uint64(used)
         if used + width >= 64:
             target[word] = pending
-            pending, word = piece >> ONE >> np.uint64(63 - used), word + 1
+            pending = piece >> ONE >> np.uint64(63 - used)
+            word += 1
         used = (used + width) & 63
     target[word] = pending
     return size
@@ -43,77 +44,78 @@ def _same_replies(one: Pointer, other: Pointer, count: int, stride: int) -> bool
     for reply in range(count):
         mine, tried, match = at(one, reply * stride), 0, reply
         while mine[0] != other[match * stride] or not is_inside(mine, at(other, match * stride), stride):
-            tried, match = tried + 1, match + 1 if match + 1 < count else 0
+            tried += 1
+            match = match + 1 if match + 1 < count else 0
             if tried == count:
                 return False
     return True
 
 
 @inner
-def _shifting_replies(space: Space, words: int, query: int, offset: int) -> int:
+def _shifting_replies(arrays: SearchArrays, words: int, query: int, offset: int) -> int:
     """Work out a query's replies from the cells at `spare_sets[offset:]`, and leave them after the cells."""
-    state = space.state[0]
-    end = offset + len(space.symbols) * words
-    cells, ints = space.spare_sets[offset:end], space.spare_ints[len(space.spare_ints) - 2 * state.queries :]
+    state = arrays.state[0]
+    end = offset + len(arrays.symbols) * words
+    cells, ints = arrays.spare_sets[offset:end], arrays.spare_ints[len(arrays.spare_ints) - 2 * state.queries :]
     order, gaps = ints[: state.queries], ints[state.queries :]
-    shifting_gaps(cells, space.starts, space.symbols, words, query, order, gaps)
+    shifting_gaps(cells, arrays.starts, arrays.symbols, words, query, order, gaps)
     state.work += 6 * len(cells) + state.queries**2 // 8
-    replies, scratch = space.spare_sets[end:], space.spare_sets[len(space.spare_sets) - 3 * words :]
+    replies, scratch = arrays.spare_sets[end:], arrays.spare_sets[len(arrays.spare_sets) - 3 * words :]
     return contrast_replies(
-        cells, space.starts, space.symbols, words, query, order, gaps, NEAREST, replies, ints[:0], 0, scratch
+        cells, arrays.starts, arrays.symbols, words, query, order, gaps, NEAREST, replies, ints[:0], 0, scratch
     )
 
 
 @inner
-def build_view(space: Space, frame: Record, parent: Record) -> bool:
+def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> bool:
     """Give a frame its moves, without those that make no progress or repeat another. False if out of room."""
-    state, moves = space.state[0], space.moves
+    state, moves = arrays.state[0], arrays.moves
     size, words = frame.size, (frame.size + 63) >> 6
     inherits = state.depth > 0 and state.kind != SHIFTING
     offered = parent.last - parent.first if inherits else state.queries
     if frame.first + 2 * offered > len(moves):
         return False
 
-    plan, covered = at(space.spare_sets, 0), at(space.spare_sets, 2 * state.words)
+    plan, covered = at(arrays.spare_sets, 0), at(arrays.spare_sets, 2 * state.words)
     cells = 3 * state.words + 1
     if inherits:
-        parts = _plan(at(space.sets, frame.mask), parent.words, plan)
+        parts = _plan(at(arrays.sets, frame.mask), parent.words, plan)
     else:
         clear(covered, state.words)
         for i in range(size):
-            covered[space.ints[frame.items + i] >> 6] |= ONE << np.uint64(space.ints[frame.items + i] & 63)
+            covered[arrays.ints[frame.items + i] >> 6] |= ONE << np.uint64(arrays.ints[frame.items + i] & 63)
         parts = _plan(covered, state.words, plan)
     if state.kind == SHIFTING:
-        for cell in range(len(space.symbols)):
-            _squeeze(at(space.replies, cell * state.words), plan, parts, at(space.spare_sets, cells + cell * words))
+        for cell in range(len(arrays.symbols)):
+            _squeeze(at(arrays.replies, cell * state.words), plan, parts, at(arrays.spare_sets, cells + cell * words))
         fill(covered, size)
         parts = _plan(covered, words, plan)
 
     slots = 4
     while slots < 2 * offered:
         slots *= 2
-    seen, keys = at(space.spare_ints, 0), at(space.spare_ints, slots)
+    seen, keys = at(arrays.spare_ints, 0), at(arrays.spare_ints, slots)
     clear(seen, slots)
     frame.loss = 1
     drafts, kept, top, branching = frame.first + offered, 0, frame.sets_top, 1
     for index in range(offered):
         if inherits:
             old = moves[parent.first + index]
-            query, source, count, stride = old.query, at(space.sets, old.start + 1), old.count, parent.words + 1
+            query, source, count, stride = old.query, at(arrays.sets, old.start + 1), old.count, parent.words + 1
         elif state.kind == SHIFTING:
-            query, count, stride = index, _shifting_replies(space, words, index, cells), words
-            source = at(space.spare_sets, cells + len(space.symbols) * words)
+            query, count, stride = index, _shifting_replies(arrays, words, index, cells), words
+            source = at(arrays.spare_sets, cells + len(arrays.symbols) * words)
         else:
-            query, count, stride = index, space.starts[index + 1] - space.starts[index], state.words
-            source = at(space.replies, space.starts[index] * stride)
-        if top + count * (words + 1) + 1 > len(space.sets):
+            query, count, stride = index, arrays.starts[index + 1] - arrays.starts[index], state.words
+            source = at(arrays.replies, arrays.starts[index] * stride)
+        if top + count * (words + 1) + 1 > len(arrays.sets):
             return False
         state.work += 12 + count * (3 + parts)
 
         end, largest, squares, digest = top, 0, 0, ZERO
         clear(covered, words)
         for reply in range(count):
-            target = at(space.sets, end)
+            target = at(arrays.sets, end)
             members = _squeeze(at(source, reply * stride), plan, parts, at(target, 1))
             if members > 1:
                 target[0], mixed = members, ZERO
@@ -121,7 +123,9 @@ def build_view(space: Space, frame: Record, parent: Record) -> bool:
                     covered[word] |= target[word + 1]
                     mixed = (mixed ^ target[word + 1]) * np.uint64(0x9E3779B97F4A7C15)
                 digest += mixed ^ mixed >> np.uint64(29)
-                end, largest, squares = end + words + 1, max(largest, members), squares + members * members
+                end = end + words + 1
+                largest = max(largest, members)
+                squares += members * members
                 if members == size:
                     break
         if largest == size:
@@ -130,9 +134,9 @@ def build_view(space: Space, frame: Record, parent: Record) -> bool:
         count = (end - top) // (words + 1)
         slot = np.int64(digest >> np.uint64(20)) & (slots - 1)
         while seen[slot]:
-            twin = moves[drafts + seen[slot] - 1]
-            if twin.score == np.int64(digest) and twin.count == count:  # noqa: SIM102
-                if _same_replies(at(space.sets, twin.start), at(space.sets, top), count, words + 1):
+            earlier = moves[drafts + seen[slot] - 1]
+            if earlier.score == np.int64(digest) and earlier.count == count:  # noqa: SIM102
+                if _same_replies(at(arrays.sets, earlier.start), at(arrays.sets, top), count, words + 1):
                     break
             slot = (slot + 1) & (slots - 1)
         if seen[slot]:
@@ -140,11 +144,16 @@ def build_view(space: Space, frame: Record, parent: Record) -> bool:
         move, loners = moves[drafts + kept], size
         for word in range(words):
             loners -= popcount(covered[word])
-        move.query, move.start, move.count, move.loners, move.score = query, top, count, loners, np.int64(digest)
-        move.largest, move.killer, move.is_pruned, move.symmetry = max(largest, 1), 0, 0, NONE
+        move.query, move.score = query, np.int64(digest)
+        move.start, move.count = top, count
+        move.loners, move.largest = loners, max(largest, 1)
+        move.killer, move.is_pruned, move.symmetry = 0, 0, NONE
         frame.loss = max(frame.loss, size - move.largest)
         keys[kept] = _score(size, largest, squares) * PLACES + kept
-        seen[slot], kept, top, branching = kept + 1, kept + 1, end, max(branching, count + loners)
+        seen[slot] = kept + 1
+        kept += 1
+        top = end
+        branching = max(branching, count + loners)
         if count == 0 and state.kind == SHIFTING:  # It ends the game, and no other view inherits from this one.
             break
 
@@ -163,12 +172,12 @@ def _score(size: int, largest: int, squares: int) -> int:
 
 
 @inner
-def prune(space: Space, frame: Record, move: Record) -> None:
+def prune(arrays: SearchArrays, frame: Record, move: Record) -> None:
     """Sort a move's replies, largest first, and drop each that lies inside another (equals, if replies shift)."""
     if move.is_pruned:
         return
-    state, stride = space.state[0], frame.words + 1
-    replies, copies, keys = at(space.sets, move.start), at(space.spare_sets, 0), at(space.spare_ints, 0)
+    state, stride = arrays.state[0], frame.words + 1
+    replies, copies, keys = at(arrays.sets, move.start), at(arrays.spare_sets, 0), at(arrays.spare_ints, 0)
     for word in range(move.count * stride):
         copies[word] = replies[word]
     for reply in range(move.count):
@@ -179,7 +188,8 @@ def prune(space: Space, frame: Record, move: Record) -> None:
         copy, larger = at(copies, keys[reply] % PLACES * stride), 0
         while larger < kept:
             other = at(replies, larger * stride)
-            if (state.kind != SHIFTING or copy[0] == other[0]) and is_inside(at(copy, 1), at(other, 1), frame.words):
+            may_drop = state.kind != SHIFTING or copy[0] == other[0]
+            if may_drop and is_inside(at(copy, 1), at(other, 1), frame.words):
                 break
             larger += 1
         if larger == kept:

@@ -44,10 +44,8 @@ def automorphisms(
     by_rarity = np.argsort(counts, kind="stable")
     rarity, taken = np.argsort(by_rarity)[kinds], np.cumsum(counts[by_rarity])
     ties = np.cumsum(np.bincount(ranks.ravel())) if ranks is not None else np.zeros(0)
-    distinct, by_name = (
-        _distinct_cells(cells, starts, tints, np.ones(size, bool)),
-        _by_name(cells, np.arange(len(cells)), size),
-    )
+    distinct = _distinct_cells(cells, starts, tints, np.ones(size, bool))
+    by_name = _by_name(cells, np.arange(len(cells)), size)
     while True:
         limits.check()
         chosen = rarity <= np.searchsorted(taken, sample)
@@ -58,7 +56,8 @@ def automorphisms(
         graph = _graph(
             cells, starts, tints, size, items, kinds[items], symbols if same_renaming else None, ranks, reach
         )
-        if graph is None or (generators := bliss.generators(*graph, columns + len(cells), limits)) is None:
+        generators = None if graph is None else bliss.generators(*graph, columns + len(cells), limits)
+        if generators is None:
             return found
         kept = []
         for on_columns, on_cells in zip(generators[:, :columns], generators[:, columns:]):

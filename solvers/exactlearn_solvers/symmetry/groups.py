@@ -80,7 +80,9 @@ def stabiliser(group: Permutations, action: Permutations, point: int) -> Permuta
         for generator in range(generators):
             source = inverses[generator, queue[head]]
             if via[source] < 0:
-                via[source], queue[tail], tail = generator, source, tail + 1
+                via[source] = generator
+                queue[tail] = source
+                tail += 1
         head += 1
     if tail == 1:
         return group

@@ -13,7 +13,6 @@ from exactlearn_solvers.bits.intrinsics import ZERO, bit, lowest
 from exactlearn_solvers.bits.sets import Ints, Words
 from exactlearn_solvers.runtime.jit import kernel
 from exactlearn_solvers.runtime.limits import Limits
-from exactlearn_solvers.runtime.stoppable import call
 
 BLOCK = 64  # Group elements compared at once, in vector instructions.
 IMAGES_PER_CALL = 2**24
@@ -29,7 +28,8 @@ def orbit_counts(group: Ints) -> list[int]:
     lengths, images, steps = np.zeros(group.shape, np.uint8), group, 1
     while not lengths.all():
         lengths[(images == np.arange(points)) & (lengths == 0)] = steps
-        images, steps = np.take_along_axis(group, images, axis=1), steps + 1
+        images = np.take_along_axis(group, images, axis=1)
+        steps += 1
     total = np.zeros(points + 1, object)
     for shape, times in Counter(map(bytes, np.sort(lengths, axis=1))).items():
         fixed = np.array([times] + [0] * points, object)
@@ -49,8 +49,9 @@ def representatives(group: Ints, limits: Limits) -> Iterator[Words]:
         found = []
         for first in range(0, len(level), step):
             limits.check()
-            found.append(call(_children, level[first : first + step], images).copy())
-        yield (level := np.concatenate(found))
+            found.append(_children(level[first : first + step], images).copy())
+        level = np.concatenate(found)
+        yield level
 
 
 @kernel

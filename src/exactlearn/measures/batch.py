@@ -26,12 +26,11 @@ class Batch:
 
     def __init__(self, tables: Matrices, limits: Limits, max_games: float = math.inf) -> None:
         from exactlearn_solvers.dimensions.batch import bitsets
-        from exactlearn_solvers.runtime.stoppable import call
 
         self.tables, self.limits = tables, limits
         self.games, self.max_games = 0, max_games
         self.count, self.concepts, self.instances = tables.shape
-        self.rows, self.cells = call(bitsets, np.ascontiguousarray(tables))
+        self.rows, self.cells = bitsets(np.ascontiguousarray(tables))
         self.starts = 2 * np.arange(self.instances + 1)
         self.symbols = np.arange(2 * self.instances) % 2
 
@@ -53,7 +52,6 @@ class Batch:
     def contrastive(self, by_radius: bool, classes: Ints, columns: Ints, picks: Ints, menu: Ints) -> Ints:
         """Solve a game per entry g of `classes`, where `columns[q]` may be asked under the row `menu[picks[g, q]]`."""
         from exactlearn_solvers.dimensions.batch import contrast_games
-        from exactlearn_solvers.runtime.stoppable import call
         from exactlearn_solvers.search.batch import depths
 
         self.games += len(classes)
@@ -61,5 +59,5 @@ class Batch:
             raise TooManyGames
         orders = np.argsort(menu, axis=1, kind="stable")
         layout = self.cells[classes], self.starts, self.symbols
-        games = call(contrast_games, *layout, columns, picks, menu.copy(), orders, by_radius)
+        games = contrast_games(*layout, columns, picks, menu.copy(), orders, by_radius)
         return depths(games[0], games[1], games[2], None, self.limits)

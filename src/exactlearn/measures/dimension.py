@@ -44,12 +44,11 @@ class DistinctColumns:
     @cached_property
     def cells(self) -> tuple[Words, Ints, Ints]:
         from exactlearn_solvers.games.contrast import cells_of
-        from exactlearn_solvers.runtime.stoppable import call
 
         need = len(self.columns) * len(self.labels) * (len(self.codes) // 8 + 8)
         if need > self.memory:
             raise TooLarge(f"{self.cls.name} has too many labels: they need a memory limit of {need / 2**20:,.0f} MB")
-        return call(cells_of, self.codes, len(self.labels))
+        return cells_of(self.codes, len(self.labels))
 
     def samples(self, chosen: Words, order: NDArray[Any] | None = None) -> dict[Hashable, Sample]:
         """Name a set of columns per concept. A kernel that was stopped gives none."""
@@ -90,14 +89,14 @@ class Dimension(Measure):
         progress.check()
 
     def on_batch(self, batch: Batch, distance: Distance | None) -> Ints:
-        from exactlearn_solvers.runtime.stoppable import LOWER, UPPER, new_tally
+        from exactlearn_solvers.runtime.stoppable import LOWER, UPPER, new_progress
 
         if (loop := self.loop()) is None:
             return super().on_batch(batch, distance)
-        tally = new_tally(0, self.ceiling(batch.concepts, batch.instances), STEPS_PER_CLASS)
-        tallies = np.tile(tally, (batch.count, 1))
-        loop(batch.rows, batch.cells, batch.starts, batch.symbols, tallies)
-        return np.where(tallies[:, LOWER] < tallies[:, UPPER], UNSETTLED, tallies[:, LOWER])
+        counters = new_progress(0, self.ceiling(batch.concepts, batch.instances), STEPS_PER_CLASS)
+        counters = np.tile(counters, (batch.count, 1))
+        loop(batch.rows, batch.cells, batch.starts, batch.symbols, counters)
+        return np.where(counters[:, LOWER] < counters[:, UPPER], UNSETTLED, counters[:, LOWER])
 
 
 def by_halving(concepts: int, instances: int) -> int:

@@ -41,11 +41,11 @@ class Progress:
         self.limits.check(self.report())
 
     def run(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
-        """Return `kernel(*arguments, tally)`. If it was stopped, that is what it had found, and `check` raises."""
+        """Return `kernel(*arguments, counters)`. If it was stopped, that is what it had found, and `check` raises."""
         from exactlearn_solvers.runtime import stoppable
 
         self.check()
-        tally = stoppable.new_tally(self.lower, self.upper)
-        found, self._stop = stoppable.run(kernel, arguments, tally, self.limits, self.name)
-        self.report(tally.item(stoppable.LOWER), tally.item(stoppable.UPPER))
+        counters = stoppable.new_progress(self.lower, self.upper)
+        found, self._stop = stoppable.run(kernel, arguments, counters, self.limits, self.name)
+        self.report(counters.item(stoppable.LOWER), counters.item(stoppable.UPPER))
         return found

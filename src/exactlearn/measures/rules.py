@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from exactlearn.measures.subject import Subject
 from exactlearn_solvers.bits.sets import Ints, Words, to_int, words_for
 from exactlearn_solvers.games.game import Game, Permutations
 from exactlearn_solvers.runtime.limits import Limits
+
+if TYPE_CHECKING:
+    from exactlearn_solvers.games.searching import Search
 
 MAX_REPLIES = 2**24 - 1  # The search packs an index of this size into its sort keys.
 GAME_SHARE = 0.18  # Of the memory limit. The search needs three more copies and its tables.
@@ -55,11 +58,11 @@ class Rules(ABC):
         """The fields that name a query in a certificate."""
         return {"query": query}
 
-    def search(self, limits: Limits, groups: Groups) -> Any:
+    def search(self, limits: Limits, groups: Groups) -> "Search":
         """The search for this game, played to its goal."""
-        from exactlearn_solvers.search.driver import Search
+        from exactlearn_solvers.search.driver import QuerySearch
 
-        return Search(self._to_goal(self.game(limits), limits), limits, groups)
+        return QuerySearch(self._to_goal(self.game(limits), limits), limits, groups)
 
     def _to_goal(self, game: Game, limits: Limits) -> Game:
         if not self.ending.eps or not self.ending.tolerance:

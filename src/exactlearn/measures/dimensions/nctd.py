@@ -21,16 +21,16 @@ class NoClashTeaching(Dimension):
     ceiling = staticmethod(by_halving)
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:
-        from exactlearn_solvers.dimensions.no_clash import fewest_marks
+        from exactlearn_solvers.dimensions.no_clash import no_clash_teacher
 
-        samples = progress.run(fewest_marks, table.rows, len(table.columns), len(table.labels))
+        samples = progress.run(no_clash_teacher, table.rows, len(table.columns), len(table.labels))
         progress.witness = TeachingMap(table.samples(samples))
         while progress.lower != progress.upper or not progress.witness.samples:
             from exactlearn_solvers.runtime.supervision import supervised
-            from exactlearn_solvers.sat.no_clash import marks_within
+            from exactlearn_solvers.sat.no_clash import teacher_within
 
             progress.check()
-            decide = partial(marks_within, table.codes, progress.lower, progress.limits)
+            decide = partial(teacher_within, table.codes, progress.lower, progress.limits)
             found = supervised(decide, progress.limits, uses_z3=False)
             if found is None:
                 progress.lower += 1
@@ -38,6 +38,6 @@ class NoClashTeaching(Dimension):
                 progress.witness, progress.upper = TeachingMap(table.samples(pack(found))), progress.lower
 
     def loop(self) -> Callable[..., None]:
-        from exactlearn_solvers.dimensions.batch import markings
+        from exactlearn_solvers.dimensions.batch import no_clash_teachers
 
-        return markings
+        return no_clash_teachers

@@ -19,12 +19,12 @@ class Teaching(Dimension):
     ceiling = staticmethod(one_by_one)
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:
-        from exactlearn_solvers.dimensions.teaching_sets import longest_key
+        from exactlearn_solvers.dimensions.teaching_sets import largest_teaching_set
 
-        samples, hardest = progress.run(longest_key, table.rows, len(table.columns))
+        samples, hardest = progress.run(largest_teaching_set, table.rows, len(table.columns))
         progress.witness = TeachingMap(table.samples(samples), (table.cls.concepts[hardest],))
 
     def loop(self) -> Callable[..., None]:
-        from exactlearn_solvers.dimensions.batch import longest_keys
+        from exactlearn_solvers.dimensions.batch import largest_teaching_sets
 
-        return longest_keys
+        return largest_teaching_sets

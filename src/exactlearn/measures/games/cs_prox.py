@@ -49,8 +49,11 @@ class ProximityRules(ContrastRules):
         super().__init__(subject)
         self._counts = self.ranks.max(axis=1) + 1
         self._first = np.cumsum(self._counts) - self._counts
-        self.columns = np.repeat(self.columns, self._counts)
-        self.radii = np.arange(len(self.columns)) - self._first[self.columns]
+        self.query_count = int(self._counts.sum())
+
+    def asked(self, queries: Ints) -> tuple[Ints, Ints]:
+        columns = self._first.searchsorted(queries, "right") - 1
+        return columns, queries - self._first[columns]
 
     @cached_property
     def queries(self) -> list[Query]:
@@ -63,10 +66,12 @@ class ProximityRules(ContrastRules):
         return bisect_right(self.queries, _radius(query), first, last, key=_radius) - 1
 
     def written(self, query: int) -> dict[str, int]:
-        return {"query": self.columns.item(query), "radius": self.radii.item(query)}
+        x = bisect_right(self._first, query) - 1
+        return {"query": x, "radius": query - self._first.item(x)}
 
     def move_queries(self, concepts: Permutations, instances: Permutations) -> Permutations:
-        return (self._first[instances[:, self.columns]] + self.radii).astype(np.int32)
+        columns, radii = self.asked(np.arange(self.query_count))
+        return (self._first[instances[:, columns]] + radii).astype(np.int32)
 
 
 def _radius(query: Query) -> Any:

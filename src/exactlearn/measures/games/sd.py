@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.runtime.limits import Limits
 
 MAX_CUBE_INSTANCES = 6  # A subset of the cube then fits one word.
+
+if TYPE_CHECKING:
+    from exactlearn_solvers.games.searching import Search
 
 
 @register
@@ -70,7 +73,7 @@ class PredictionRules(MembershipRules):
         """Predicting the commonest label halves the concepts at each mistake."""
         return min(self.cls.shape[1], len(self.cls).bit_length() - 1)
 
-    def search(self, limits: Limits, groups: Groups) -> Any:
+    def search(self, limits: Limits, groups: Groups) -> "Search":
         from exactlearn_solvers.mistakes.self_directed import MistakeSearch
 
         self.checked_cells(limits)

@@ -1,11 +1,11 @@
-"""Allocating a `Space`, and loading a game into it."""
+"""Allocating the `SearchArrays`, and loading a game into them."""
 
 import numpy as np
 
 from exactlearn_solvers.bits.intrinsics import Pointer, at, bit
-from exactlearn_solvers.bits.sets import Words, words_for
+from exactlearn_solvers.bits.sets import NONE, Words, words_for
 from exactlearn_solvers.games.game import Game
-from exactlearn_solvers.games.lemmas import HEAD, NONE, new_log
+from exactlearn_solvers.games.lemmas import HEAD, new_log
 from exactlearn_solvers.games.memo import new_memo
 from exactlearn_solvers.runtime.jit import inner, lean_kernel
 from exactlearn_solvers.runtime.limits import Limits
@@ -15,11 +15,11 @@ from exactlearn_solvers.search.layout import (
     EXACT,
     FRAME,
     MOVE,
+    PAYOFF,
+    PAYOFFS,
     SHIFTING,
     STATE,
-    TALLIES,
-    TALLY,
-    Space,
+    SearchArrays,
 )
 
 PAIR_SHARE = 8  # The cache of pairs takes at most this part of the memory.
@@ -27,30 +27,32 @@ FIRST_PAIR_SLOTS = 4096
 WORDS_PER_BATCH = 2**22
 
 
-def new_space(game: Game, limits: Limits) -> Space:
+def new_arrays(game: Game, limits: Limits) -> SearchArrays:
     items, words, queries, count = game.size, game.words, game.queries, len(game.replies)
     widest = int((game.starts[1:] - game.starts[:-1]).max())
     kind, capacity, scratch = EXACT, 1, 0
     if game.near is not None:
-        kind, capacity = CENTRE if game.goal == "centre" else DIAMETER, int(np.bitwise_count(game.near).sum(1).max())
+        kind = CENTRE if game.goal == "centre" else DIAMETER
+        capacity = int(np.bitwise_count(game.near).sum(1).max())
     if game.symbols is not None:
         kind, widest, scratch = SHIFTING, min(widest * count, items * queries), count * words
     query_words, reply_words = words_for(queries), words_for(count)
     slots = min(1 << (items * items // 2).bit_length(), FIRST_PAIR_SLOTS) if kind == EXACT else 0
-    slots = min(slots, 1 << (limits.memory // (8 * PAIR_SHARE * (query_words + 2))).bit_length() >> 1 or 1)
-    is_partition = (
-        np.bitwise_count(game.replies[: game.starts[1]]).sum()
-        == items
-        == np.bitwise_count(game.replies[game.starts[-2] :]).sum()
-    )
-    log_room = (max(queries, widest) + 2) * (min(items, 2 * widest if kind == EXACT else items) + HEAD + 3) + 2 * items
+    affordable = limits.memory // (8 * PAIR_SHARE * (query_words + 2))
+    slots = min(slots, 1 << max(affordable.bit_length() - 1, 0))
+    first_and_last = game.replies[: game.starts[1]], game.replies[game.starts[-2] :]
+    is_partition = all(np.bitwise_count(replies).sum() == items for replies in first_and_last)
+    largest_core = min(items, 2 * widest) if kind == EXACT else items
+    log_room = (max(queries, widest) + 2) * (largest_core + HEAD + 3) + 2 * items
     state = np.zeros(1, STATE)
-    fields = state[0]
-    fields["kind"], fields["items"], fields["words"], fields["queries"] = kind, items, words, queries
-    fields["query_words"], fields["reply_words"], fields["capacity"] = query_words, reply_words, capacity
-    fields["widest"], fields["is_partition"], fields["pair_mask"] = widest, is_partition, slots - 1
-    fields["epoch"], fields["log_room"], fields["centre"] = 1, log_room, NONE
-    space = Space(
+    fields = {
+        "kind": kind, "items": items, "words": words, "queries": queries, "query_words": query_words,
+        "reply_words": reply_words, "capacity": capacity, "widest": widest, "is_partition": is_partition,
+        "pair_mask": slots - 1, "epoch": 1, "log_room": log_room, "centre": NONE,
+    }  # fmt: skip
+    for name, value in fields.items():
+        state[name] = value
+    arrays = SearchArrays(
         state=state,
         replies=np.ascontiguousarray(game.replies).ravel(),
         starts=game.starts,
@@ -61,7 +63,7 @@ def new_space(game: Game, limits: Limits) -> Space:
         pairs=np.zeros(slots * (query_words + 2), np.uint64),
         frames=np.zeros(16, FRAME),
         moves=np.empty(8 * queries, MOVE),
-        tallies=np.zeros(TALLIES, TALLY),
+        payoffs=np.zeros(PAYOFFS, PAYOFF),
         sets=np.empty(count * (words + 1) + min(3 * count * (words + 1), 2**20) + 16 * words + 64, np.uint64),
         ints=np.empty(4 * items + 16 * max(queries, widest), np.int64),
         core=np.empty(items, np.int64),
@@ -73,32 +75,29 @@ def new_space(game: Game, limits: Limits) -> Space:
     step = max(1, WORDS_PER_BATCH // (64 * words))
     for first in range(0, reply_words, step):
         limits.check()
-        _index(space, first, min(first + step, reply_words))
-    return space
+        _index(arrays, first, min(first + step, reply_words))
+    return arrays
 
 
-def with_own_stack(space: Space) -> Space:
-    """A space for a second search of the same game, which shares what the first has learnt."""
-    own = {name: np.empty_like(getattr(space, name)) for name in ("moves", "sets", "ints", "core")}
-    return space._replace(state=space.state.copy(), frames=np.zeros_like(space.frames), **own)
+def with_own_stack(arrays: SearchArrays) -> SearchArrays:
+    """The arrays for a second search of the same game, which share what the first has learnt."""
+    own = {name: np.empty_like(getattr(arrays, name)) for name in ("moves", "sets", "ints", "core")}
+    return arrays._replace(state=arrays.state.copy(), frames=np.zeros_like(arrays.frames), **own)
 
 
-def grown_pairs(space: Space, memory: int) -> Words:
+def grown_pairs(arrays: SearchArrays, memory: int) -> Words:
     """Return an empty, larger cache of pairs if this one misses often, and otherwise this one."""
-    state = space.state[0]
+    state = arrays.state[0]
     slots = state["pair_mask"] + 1
-    if (
-        state["pair_misses"] <= slots
-        or 2 * slots > state["items"] ** 2
-        or 4 * space.pairs.nbytes > memory // PAIR_SHARE
-    ):
-        return space.pairs
+    is_largest = 2 * slots > state["items"] ** 2 or 4 * arrays.pairs.nbytes > memory // PAIR_SHARE
+    if state["pair_misses"] <= slots or is_largest:
+        return arrays.pairs
     state["pair_misses"] = 0
-    return np.zeros(4 * len(space.pairs), np.uint64)
+    return np.zeros(4 * len(arrays.pairs), np.uint64)
 
 
-def footprint(space: Space) -> int:
-    return sum(array.nbytes for array in space)
+def footprint(arrays: SearchArrays) -> int:
+    return sum(array.nbytes for array in arrays)
 
 
 @inner
@@ -116,26 +115,26 @@ def _transpose(block: Pointer) -> None:
 
 
 @inner
-def index_replies(space: Space, first: int, last: int) -> None:
+def index_replies(arrays: SearchArrays, first: int, last: int) -> None:
     """Fill words `first` to `last` of `holders`, and `ends` with the first of them."""
-    state, block = space.state[0], at(space.spare_sets, 0)
+    state, block = arrays.state[0], at(arrays.spare_sets, 0)
     if first == 0:
         for part in range(state.reply_words):
-            space.ends[part] = 0
+            arrays.ends[part] = 0
         for query in range(state.queries):
-            space.ends[space.starts[query + 1] - 1 >> 6] |= bit(space.starts[query + 1] - 1)
+            arrays.ends[arrays.starts[query + 1] - 1 >> 6] |= bit(arrays.starts[query + 1] - 1)
     for part in range(first, last):
-        rows = min(64, space.starts[state.queries] - 64 * part)
+        rows = min(64, arrays.starts[state.queries] - 64 * part)
         for word in range(state.words):
             for row in range(64):
                 block[row] = 0
             for row in range(rows):
-                block[row] = space.replies[(64 * part + row) * state.words + word]
+                block[row] = arrays.replies[(64 * part + row) * state.words + word]
             _transpose(block)
             for row in range(64):
-                space.holders[(64 * word + row) * state.reply_words + part] = block[row]
+                arrays.holders[(64 * word + row) * state.reply_words + part] = block[row]
 
 
 @lean_kernel
-def _index(space: Space, first: int, last: int) -> None:
-    index_replies(space, first, last)
+def _index(arrays: SearchArrays, first: int, last: int) -> None:
+    index_replies(arrays, first, last)
