@@ -11,38 +11,41 @@ from types import ModuleType
 import brute_force
 from exactlearn.certificates import checker
 
-GAMES = list(checker.MEASURES)
+GAMES = list(checker.GAMES)
 SOURCE = Path(checker.__file__).read_text(encoding="utf-8")
 remembered_value = cache(brute_force.value)
 
 # The conditions that are no `require`, and the edges of the comparisons: (the checker's text, a laxer one).
 GATES = [
-    ("child.bound < self.bound if", "child.bound <= self.bound if"),
+    ("return child.bound < self.bound", "return child.bound <= self.bound"),
     ("child.bound >= self.bound - 1", "child.bound >= self.bound - 2"),
-    ("self.bound == 2 and not game.eps", "self.bound == 2"),
-    ("self.bound == 2 and not game.eps", "not game.eps"),
-    ("self.bound == 2 and not self.game.is_finished(members)", "self.bound == 2"),
-    ("self.bound == 2 and not self.game.is_finished(members)", "not self.game.is_finished(members)"),
+    ("self.bound == 2 and not self.game.eps", "self.bound == 2"),
+    ("self.bound == 2 and not self.game.eps", "not self.game.eps"),
+    ("self.bound == 2 and not self.game.is_finished(part)", "self.bound == 2"),
+    ("self.bound == 2 and not self.game.is_finished(part)", "not self.game.is_finished(part)"),
     ("plain_cost(members) < self.bound", "plain_cost(members) <= self.bound"),
     ("plain_cost(left) <= self.bound", "plain_cost(left) <= self.bound + 1"),
     ("inside(members, other) for other in solved", "True for other in solved"),
     ("inside(child, part) for child", "True for child"),
     ("hard > 1", "hard > 0"),
-    ("self.bound < self.size", "self.bound <= self.size"),
-    ("self.size > self.most_within", "self.size >= self.most_within"),
-    ("replies)) > self.most_within", "replies)) >= self.most_within"),
+    ("self.bound < size(", "self.bound <= size("),
+    ("members) > self.most_within", "members) >= self.most_within"),
+    ("parts)) > self.most_within", "parts)) >= self.most_within"),
     ("most = self.game.capacity", "most = 1"),
-    ("max(branching, len(maximal))", "branching"),
-    ("max(loss, self.size - parts[0].bit_count())", "loss"),
+    ("max(branching, len(self.maximal(parts)))", "branching"),
+    ("max(loss, len(self.rows) - size(parts[0]))", "loss"),
     ("self.bound - 1 - spare", "max(self.bound - 2 - spare, 0)"),
     ("sum(largest[:budget]) < excess", "sum(largest[:budget]) <= excess"),
-    ("- sums[i] >= excess", "- sums[i] > excess"),
+    ("total >= excess", "total > excess"),
     ("budget - 1, order, i + 1", "budget - 1, order, i + 2"),
     ("budget - 1, order", "max(budget - 2, 0), order"),
-    ('game.measure.startswith("cs")', "False"),
-    ('self.rows if game.measure == "eq" else columns', "columns + self.rows[game.m :]"),
-    ('inside(members, common) if self.goal == "diameter" else common != 0', "common != 0"),
-    ("-(-self.eps * self.m // 1) - 1", "self.eps * self.m // 1"),
+    ("if game.compares_labels:", "if False:"),
+    ("rows if game.asks_concepts else columns", "columns + rows[game.m :]"),
+    ("inside(members, centres)", "centres != 0"),
+    ("ceil(allowed) - 1", "floor(allowed)"),
+    ("is_monotone = False", "is_monotone = True"),
+    ("1 if definition.takes_eps else 0", "1"),
+    ("if game.takes_distance:", "if False:"),
     ("if lemma.members == game.everyone]", "]"),
 ]
 
@@ -122,11 +125,11 @@ class Forger:
 
     def __init__(self, module, question, rng):
         self.module, self.rng = module, rng
-        self.game = game = module.Game(question, module.Meter(0, 600, progress=False))
+        self.game = game = module.read_game(question, module.Meter(0, 600, progress=False))
         symmetries = {}
         for given in possible_symmetries(rng, question["matrix"]):
             with suppress(module.Rejected):
-                symmetries[module.Symmetry(game, given)] = given
+                symmetries[module.read_symmetry(game, given)] = given
         self.symmetries = list(symmetries)
         self.proved = {"strategy": [], "adversary": []}
         for rows in (list(rows) for size in range(2, game.n + 1) for rows in combinations(range(game.n), size)):
@@ -144,7 +147,7 @@ class Forger:
             given = {"set": rows, "bound": bound, **fields}
             for _ in range(12):
                 try:
-                    yield self.module.Lemma(self.game, side, given, self.proved[side], self.symmetries)
+                    yield self.module.read_lemma(self.game, side, given, self.proved[side], self.symmetries)
                 except self.module.Rejected as complaint:
                     if str(complaint).startswith("pairs["):
                         given["pairs"].pop()
@@ -155,9 +158,9 @@ class Forger:
     def offers(self, side, rows, bound):
         game, rng, earlier, members = self.game, self.rng, self.proved[side], checker.set_of(rows)
         every, moves = list(range(len(earlier))), list(range(len(self.symmetries)))
-        if game.measure == "sd" and side == "adversary":
+        if game.counts_mistakes and side == "adversary":
             yield {"rule": "mistakes", "children": every, "symmetries": moves}
-        elif game.measure == "sd":
+        elif game.counts_mistakes:
             yield {"rule": "predict", "children": every, "steps": self.safe_steps(members, bound)}
             yield {"rule": "predict", "children": every, "steps": [[x, rng.randrange(2)] for x in range(game.m)]}
         elif side == "strategy":
@@ -180,7 +183,7 @@ class Forger:
         solved = {lemma.members for lemma in self.proved["strategy"] if lemma.bound < bound}
         steps = []
         for x in list(range(self.game.m)) * self.game.m:
-            parts = self.game.split(x, left)
+            parts = self.game.labels.split(x, left)
             hard = [label for label, part in parts.items() if part.bit_count() > 1 and part not in solved]
             if len(parts) > 1 and len(hard) <= 1:
                 steps.append([x, (hard or list(parts))[0]])

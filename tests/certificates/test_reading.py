@@ -37,7 +37,7 @@ def test_certificates_of_format_1_stay_valid(saved):
     assert [el.check(saved(data)).status for data in FROZEN] == ["proved"] * len(FROZEN)
     used = {lemma["rule"] for document in documents for side in checker.RULES for lemma in document[side]}
     assert used == {rule for rules in checker.RULES.values() for rule in rules}
-    assert {document["measure"] for document in documents} == set(checker.MEASURES)
+    assert {document["measure"] for document in documents} == set(checker.GAMES)
 
 
 @pytest.mark.parametrize(("data", "complaint"), MALFORMED, ids=[complaint for _, complaint in MALFORMED])

@@ -62,6 +62,27 @@ def test_the_whole_checker_is_not_caught():
     assert not is_caught(forging.loaded(forging.SOURCE))
 
 
+def test_a_new_game_is_one_class(monkeypatch):
+    class TwoLabels(checker.GameDefinition):
+        description = "queries that also tell the next label"
+        is_monotone = True
+
+        def replies(self, query, members):
+            x, y = query[0], (query[0] + 1) % self.m
+            parts = self.labels.split(x, members).items()
+            return {
+                (label, y, other): both for label, part in parts for other, both in self.labels.split(y, part).items()
+            }
+
+    ask = {"rule": "ask", "set": [0, 1, 2, 3], "bound": 1, "query": 0}
+    matrix = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    document = claiming({"format": 1, "measure": "two_labels", "matrix": matrix, "strategy": [ask]}, 1, 1)
+    assert "measure must be one of" in el.check(document).detail
+    monkeypatch.setitem(checker.GAMES, "two_labels", TwoLabels)
+    assert "(two_labels) is exactly 1" in el.Certificate(document).text()
+    assert el.check(document | {"measure": "mq"}).status == "refuted"
+
+
 def lemmas(document, field):
     return [lemma for lemma in document["strategy"] + document["adversary"] if lemma.get(field, []) != []]
 

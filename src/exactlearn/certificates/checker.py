@@ -1,36 +1,527 @@
 """Check an exactlearn certificate.
 
 This file stands alone and needs only Python 3.10 or later. It works out every reply from the certificate's matrix
-and distance, and verifies two lists of lemmas. A lemma of the *strategy* says that a set of concepts can be finished
-at a cost of at most its bound, and one of the *adversary* that the set costs at least its bound.
-A set of concepts is an integer with a bit per row. The mathematics is in Game, Symmetry, Lemma and Proof.
+and distance, and verifies two lists of lemmas. It has three parts:
+
+1. The games. These definitions say what a certificate claims.
+2. The rules of proof, which say why the claim holds.
+3. The plumbing: indexes that make the rules fast, limits, and reading the file.
+
+A concept is a row of the matrix, and an instance is a column. A set of concepts is an integer with a bit per row, so
+`a & b` is an intersection, `a & ~b` a difference and 0 the empty set.
 """
+
+from __future__ import annotations
 
 import argparse
 import json
 import os
 import re
 import sys
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
 from functools import cache, cached_property, reduce
-from itertools import accumulate
-from operator import and_, or_
+from itertools import accumulate, chain, groupby, islice, repeat
+from math import ceil, floor
+from operator import and_, or_, sub
 from time import monotonic
 from typing import Any
 
-FORMAT = 1
-MAX_BYTES, MAX_CELLS, MAX_NESTING, MAX_NUMBER = 2**29, 2**24, 5, 2**64
-MEASURES = {
-    "mq": "membership queries",
-    "cs_min": "queries with minimum-distance contrastive examples",
-    "cs_prox": "queries with proximity contrastive examples",
-    "cs_dyn": "queries with contrastive examples under the dynamic metric",
-    "eq": "proper equivalence queries before the accepted one",
-    "sd": "mistakes of a self-directed learner",
+Matrix = list[list[int]]
+Query = tuple[int, int]  # An instance or a concept, and the rank of a radius (0 in a game without radii).
+Reply = tuple[Any, Any, Any]  # c(x), y and c(y), for the target c. None stands for a part that is absent.
+Replies = dict[Reply, int]  # Each reply, with the set of concepts that may give it.
+
+size = int.bit_count
+
+
+def inside(small: int, large: int) -> bool:
+    return small & large == small
+
+
+# ==== 1. The games ====================================================================================================
+
+
+class GameDefinition(ABC):
+    """The learner asks a query, and the adversary gives a reply that some remaining concept may give.
+
+    The concepts that may give it remain. The *cost* of a set is the least that the learner must pay, in the worst
+    case, until what remains of it is finished. Each query costs one, unless the game counts mistakes.
+    """
+
+    description: str  # What is counted, in the words of the statement.
+    is_monotone: bool  # A concept's replies do not depend on the others, so a subset costs no more than the set.
+    takes_distance = False  # If so, a symmetry must keep the distance.
+    takes_radius = False
+    takes_eps = False
+    asks_concepts = False  # A query is a concept, not an instance.
+    compares_labels = False  # Between instances. If so, a symmetry must rename the labels of all instances alike.
+    counts_mistakes = False
+
+    def __init__(self, matrix: Matrix, ranks: Matrix, eps: Fraction, goal: str, meter: Meter) -> None:
+        self.matrix = matrix
+        self.n, self.m = len(matrix), len(matrix[0])
+        self.everyone = (1 << self.n) - 1
+        self.ranks = ranks  # ranks[x][y] is the place of d(x, y) among the distances from x.
+        self.eps, self.goal = eps, goal
+        self.meter = meter
+        self.labels = LabelIndex(matrix, meter)
+        self.near = cache(self._near)
+
+    @property
+    def askable(self) -> int:
+        return self.n if self.asks_concepts else self.m
+
+    def radii(self, x: int) -> int:
+        return max(self.ranks[x]) + 1 if self.takes_radius else 1
+
+    @cached_property
+    def queries(self) -> list[Query]:
+        return [(x, radius) for x in range(self.askable) for radius in range(self.radii(x))]
+
+    @abstractmethod
+    def replies(self, query: Query, members: int) -> Replies:
+        """Map each reply that some member may give to the members that may give it."""
+
+    def is_finished(self, members: int) -> bool:
+        """One concept is left or, with eps, all are near each other ("diameter") or near one concept ("hypothesis")."""
+        if size(members) <= 1:
+            return True
+        if not self.eps:
+            return False
+        centres = self.centres(members)
+        if self.goal == "diameter":
+            return inside(members, centres)
+        return centres != 0
+
+    def centres(self, members: int) -> int:
+        """The concepts that are near every member."""
+        self.meter.check()
+        return reduce(and_, map(self.near, rows_of(members)))
+
+    def _near(self, row: int) -> int:
+        """Those that differ from it on at most eps of the instances ("diameter"), or on less ("hypothesis")."""
+        allowed = self.eps * self.m
+        errors = floor(allowed) if self.goal == "diameter" else ceil(allowed) - 1
+        return self.labels.differing_at_most(errors, row)
+
+    def plain_cost(self, members: int) -> int:
+        """An upper bound that needs no lemma: some query always rules out a concept."""
+        return 0 if self.is_finished(members) else size(members) - 1
+
+    def plain_class_cost(self) -> int:
+        """For the whole class there is another: each round can reveal the label of one more instance."""
+        return min(self.m, self.plain_cost(self.everyone))
+
+    @cached_property
+    def capacity(self) -> int:
+        """No finished set is larger than this."""
+        if not self.eps:
+            return 1
+        return max(size(self.near(row)) for row in range(self.n))
+
+    @cached_property
+    def index(self) -> ReplyIndex:
+        return ReplyIndex(self)
+
+
+class Membership(GameDefinition):
+    """The learner asks x, and is told c(x)."""
+
+    description = "membership queries"
+    is_monotone = True
+    takes_eps = True
+
+    def replies(self, query: Query, members: int) -> Replies:
+        x, _ = query
+        return {(label, None, None): part for label, part in self.labels.split(x, members).items()}
+
+
+class Contrastive(GameDefinition):
+    """The learner asks x, and is told c(x) and a *contrast*: an instance y with c(y) other than c(x), and c(y).
+
+    The contrast is any one from the first ring that holds one. If no ring does, the reply has none.
+    """
+
+    compares_labels = True
+
+    @abstractmethod
+    def rings(self, query: Query, members: int) -> list[list[int]]:
+        """Groups of instances, in the order in which they are searched for a contrast."""
+
+    def replies(self, query: Query, members: int) -> Replies:
+        x, _ = query
+        rings = self.rings(query, members)
+        found: Replies = {}
+        for label, silent in self.labels.split(x, members).items():
+            self.meter.check(borrow=len(found) * self.labels.set_bytes)
+            for ring in rings:
+                candidates = silent  # Those with no contrast in an earlier ring.
+                for y in ring:
+                    for other, concepts in self.labels.at(y).items():
+                        if other != label and (givers := candidates & concepts):
+                            found[label, y, other] = givers
+                            silent &= ~givers
+                if not silent:
+                    break
+            if silent:
+                found[label, None, None] = silent
+        return found
+
+
+def nearest_first(distances: list[int]) -> list[list[int]]:
+    """The instances, in a ring for each distance."""
+    instances = sorted(range(len(distances)), key=distances.__getitem__)
+    return [list(ring) for _, ring in groupby(instances, key=distances.__getitem__)]
+
+
+class MinimumDistance(Contrastive):
+    """The contrast is a nearest one."""
+
+    description = "queries with minimum-distance contrastive examples"
+    is_monotone = True
+    takes_distance = True
+    takes_eps = True
+
+    def rings(self, query: Query, members: int) -> list[list[int]]:
+        x, _ = query
+        return nearest_first(self.ranks[x])
+
+
+class Proximity(Contrastive):
+    """The learner also names a radius, and the contrast is any one within it."""
+
+    description = "queries with proximity contrastive examples"
+    is_monotone = True
+    takes_distance = True
+    takes_radius = True
+    takes_eps = True
+
+    def rings(self, query: Query, members: int) -> list[list[int]]:
+        x, radius = query
+        ball = [y for y, rank in enumerate(self.ranks[x]) if rank <= radius]
+        return [sorted(ball, key=self.ranks[x].__getitem__)]
+
+
+class DynamicMetric(Contrastive):
+    """The contrast is a nearest one, where d(x, y) counts the remaining concepts that label x and y differently."""
+
+    description = "queries with contrastive examples under the dynamic metric"
+    is_monotone = False
+
+    def rings(self, query: Query, members: int) -> list[list[int]]:
+        x, _ = query
+        return nearest_first(self.labels.disagreements(x, members))
+
+
+class Equivalence(GameDefinition):
+    """The learner proposes a concept. It is accepted, or the reply is an instance y where it is wrong, and c(y)."""
+
+    description = "proper equivalence queries before the accepted one"
+    is_monotone = True
+    asks_concepts = True
+
+    def replies(self, query: Query, members: int) -> Replies:
+        proposal, _ = query
+        found: Replies = {}
+        for y, proposed in enumerate(self.matrix[proposal]):
+            for label, part in self.labels.split(y, members).items():
+                if label != proposed:
+                    found[None, y, label] = part
+        if accepted := members & set_of([proposal]):
+            found[None, None, None] = accepted
+        return found
+
+
+class SelfDirected(Membership):
+    """The learner picks x and predicts c(x), and is then told c(x). Only a wrong prediction costs."""
+
+    description = "mistakes of a self-directed learner"
+    takes_eps = False
+    counts_mistakes = True
+
+    def plain_cost(self, members: int) -> int:
+        """Predict the commonest label, so that each mistake halves the set. This is log2 of its size, rounded down."""
+        return 0 if self.is_finished(members) else size(members).bit_length() - 1
+
+
+GAMES: dict[str, type[GameDefinition]] = {
+    "mq": Membership,
+    "cs_min": MinimumDistance,
+    "cs_prox": Proximity,
+    "cs_dyn": DynamicMetric,
+    "eq": Equivalence,
+    "sd": SelfDirected,
 }
-FIELDS = "format measure value lower upper matrix distance eps goal symmetries strategy adversary names"
+
+
+# ==== 2. The rules of proof ===========================================================================================
+
+
+class Rejected(Exception):
+    """The certificate is malformed, or a step of its proof fails."""
+
+
+def require(condition: Any, complaint: str) -> None:
+    if not condition:
+        raise Rejected(complaint)
+
+
+class Symmetry:
+    """Permutations of the rows and the columns that keep the game, so that a set and its image cost the same."""
+
+    def __init__(self, game: GameDefinition, rows: list[int], columns: list[int]) -> None:
+        require(sorted(rows) == list(range(game.n)), "concepts is not a permutation")
+        require(sorted(columns) == list(range(game.m)), "instances is not a permutation")
+        self.rows = rows
+        self.asked = rows if game.asks_concepts else columns
+
+        renamings = []  # For each instance, the pairs of a concept's label there and its image's at the image.
+        for x, image in enumerate(columns):
+            new_labels = map(game.labels.columns[image].__getitem__, rows)
+            renamings.append(set(zip(game.labels.columns[x], new_labels)))
+        if game.compares_labels:
+            renamings = [set().union(*renamings)]
+        require(all(map(is_one_to_one, renamings)), "it changes the matrix")
+
+        if game.takes_distance:
+            moved = [[game.ranks[x][y] for y in columns] for x in columns]
+            require(moved == game.ranks, "it changes the distance")
+
+    def of_set(self, members: int) -> int:
+        return set_of([self.rows[row] for row in rows_of(members)])
+
+    def of_query(self, query: Query) -> Query:
+        x, radius = query
+        return self.asked[x], radius
+
+
+def is_one_to_one(pairs: set[tuple[int, int]]) -> bool:
+    return len(pairs) == len({old for old, _ in pairs}) == len({new for _, new in pairs})
+
+
+class Lemma(ABC):
+    """A bound on the cost of a set. Each rule is a method, which sees only the children that are strong enough."""
+
+    def __init__(
+        self, game: GameDefinition, given: dict[str, Any], children: list[Any], symmetries: list[Symmetry]
+    ) -> None:
+        self.game, self.given = game, given
+        self.rule: str = given["rule"]
+        self.rows: list[int] = given["set"]
+        self.bound: int = given["bound"]
+        self.members = set_of(self.rows)
+        self.children = {child.members: child for child in children if self.can_use(child)}
+        self.symmetries = symmetries
+
+    @abstractmethod
+    def can_use(self, child: Lemma) -> bool: ...
+
+    def unreached(self, missing: set[Any], every: Iterable[Any], move: Callable[[Symmetry, Any], Any]) -> set[Any]:
+        """Take from `missing` all that the lemma's symmetries reach from the rest."""
+        pending = [entry for entry in every if entry not in missing] if self.symmetries else []
+        while pending and missing:
+            entry = pending.pop()
+            for symmetry in self.symmetries:
+                image = move(symmetry, entry)
+                if image in missing:
+                    missing.remove(image)
+                    pending.append(image)
+            self.game.meter.check()
+        return missing
+
+
+class StrategyLemma(Lemma):
+    """The set costs at most the bound."""
+
+    def can_use(self, child: Lemma) -> bool:
+        return child.bound < self.bound
+
+    def costs_less(self, members: int, solved: Collection[int]) -> bool:
+        """Whether a set costs less than the bound, given some sets that do."""
+        if members in solved or self.game.plain_cost(members) < self.bound:
+            return True
+        self.game.meter.check()
+        return self.game.is_monotone and any(inside(members, other) for other in solved)
+
+    def ask(self) -> None:
+        """Every reply to the query leaves a set that costs less."""
+        x = number(self.given.get("query"), self.game.askable, "query")
+        radius = number(self.given.get("radius", 0), self.game.radii(x), "radius")
+        self.game.meter.check()
+        parts = set(self.game.replies((x, radius), self.members).values())
+        missing = {part for part in parts if not self.costs_less(part, self.children)}
+        missing = self.unreached(missing, parts, Symmetry.of_set)
+        solved = parts - missing
+        require(all(self.costs_less(part, solved) for part in missing), "a reply leads to no lemma of a lower bound")
+
+    def predict(self) -> None:
+        """Each wrong prediction leaves a set that costs less, and after the right ones halving is enough."""
+        left = self.members
+        for place, step in enumerate(listed(self.given.get("steps"), "steps")):
+            self.game.meter.check()
+            x, prediction = read_step(step, self.game.m, f"steps[{place}]")
+            parts = self.game.labels.split(x, left)
+            left = parts.pop(prediction, 0)
+            mistakes_are_solved = all(self.costs_less(part, self.children) for part in parts.values())
+            require(mistakes_are_solved, "a mistake leads to no lemma")
+        require(self.game.plain_cost(left) <= self.bound, "too many concepts are left after the last step")
+
+
+class AdversaryLemma(Lemma):
+    """The set costs at least the bound. A part of it is *hard* if it costs at least the bound less one."""
+
+    def can_use(self, child: Lemma) -> bool:
+        return child.bound >= self.bound - 1
+
+    def is_plainly_hard(self, part: int) -> bool:
+        """Hard for a reason that needs no lemma: every set costs at least 0, and an unfinished one at least 1."""
+        if self.bound == 1:
+            return True
+        return self.bound == 2 and not self.game.is_finished(part)
+
+    def reply(self) -> None:
+        """Every query has a reply that keeps the whole set, or keeps a hard part."""
+        game, members = self.game, self.members
+        require(not game.is_finished(members), "the set is finished already")
+        require(all(inside(child, members) for child in self.children), "a child is not inside the set")
+        require(all(move.of_set(members) == members for move in self.symmetries), "a symmetry moves the set")
+        missing = self.queries_without_a_kept_subset() if game.is_monotone else set(game.queries)
+        missing = {query for query in missing if not self.has_reply(query)}
+        missing = self.unreached(missing, game.queries, Symmetry.of_query)
+        require(not missing, f"the adversary has no reply to query {min(missing, default=None)}")
+
+    def queries_without_a_kept_subset(self) -> set[Query]:
+        """In a monotone game a reply need only keep a hard subset, and the index finds all such replies at once."""
+        index = self.game.index
+        good_replies = union(child.replies_keeping_all for child in self.children.values())
+        any_two_are_hard = self.bound == 2 and not self.game.eps
+        if any_two_are_hard:
+            good_replies |= index.keeping_two(self.rows)
+        else:
+            good_replies |= self.replies_keeping_all
+        return self.unreached(index.queries_without(good_replies), self.game.queries, Symmetry.of_query)
+
+    @cached_property
+    def replies_keeping_all(self) -> int:
+        self.game.meter.check(keep=self.game.index.set_bytes)
+        return self.game.index.keeping_all(self.rows)
+
+    def has_reply(self, query: Query) -> bool:
+        self.game.meter.check()
+        parts = self.game.replies(query, self.members).values()
+        for part in parts:
+            is_wasted = part == self.members
+            if is_wasted or part in self.children or self.is_plainly_hard(part):
+                return True
+        return self.game.is_monotone and max(map(size, parts)) > self.most_within(self.bound - 2)
+
+    def counting(self) -> None:
+        """The set is too large to finish with fewer queries."""
+        require(self.game.is_monotone, "counting needs replies that do not change")
+        require(size(self.members) > self.most_within(self.bound - 1), "the set is too small for counting")
+
+    def most_within(self, budget: int) -> int:
+        """No larger part of the set can be finished in `budget` queries, if the replies do not change."""
+        most = self.game.capacity
+        self.game.meter.check()
+        for _ in range(budget):
+            branching, loss = self.shrinkage
+            most = min(most * branching, most + loss)
+        return most
+
+    @cached_property
+    def shrinkage(self) -> tuple[int, int]:
+        """(b, L): each query has b replies that cover the set, and a reply that rules out at most L of it."""
+        branching, loss = 2, 1
+        for replies in self.game.index.by_query:
+            self.game.meter.check()
+            parts = sorted({reply & self.members for reply in replies}, key=size, reverse=True)
+            if len(parts) > branching:
+                branching = max(branching, len(self.maximal(parts)))
+            loss = max(loss, len(self.rows) - size(parts[0]))
+        return branching, loss
+
+    def maximal(self, largest_first: list[int]) -> list[int]:
+        """The parts that lie inside no other."""
+        found: list[int] = []
+        for part in largest_first:
+            self.game.meter.check()
+            if not any(inside(part, larger) for larger in found):
+                found.append(part)
+        return found
+
+    def packing(self) -> None:
+        """Every query has a reply that rules out at most one concept of the set."""
+        require(self.game.is_monotone, "a packing needs replies that do not change")
+        require(self.game.capacity == 1, "a packing needs a game that only single concepts finish")
+        good_replies = self.game.index.keeping_all_but_one(self.rows)
+        require(not self.game.index.queries_without(good_replies), "a query rules out two of the packing")
+        require(self.bound < size(self.members), "the packing is too small")
+
+    def cover(self) -> None:
+        """Every query has a reply that rules out no more than one cut, and so many queries leave too many concepts."""
+        game = self.game
+        given = listed(self.given.get("cuts"), "cuts")
+        spare = number(self.given.get("spare", 0), self.bound, "spare")
+        keep = number(self.given.get("keep", 1), game.n, "keep")
+        require(game.is_monotone, "a cover needs replies that do not change")
+        require(keep >= self.most_within(spare), "the spare queries might finish more concepts than keep")
+        game.meter.check(borrow=len(given) * game.labels.set_bytes)
+        cuts = [set_of(numbers(cut, game.n, f"cuts[{place}]")) for place, cut in enumerate(given)]
+        good_replies = union(game.index.keeping_all(set(self.rows).difference(cut)) for cut in given)
+        require(not game.index.queries_without(good_replies), "a query rules out more than a cut")
+        self.refute_covers(cuts, self.bound - 1 - spare, keep)
+
+    def refute_covers(self, cuts: list[int], most: int, keep: int) -> None:
+        """Any `most` cuts leave more than `keep` concepts. The lemma's pairs steer the analysis of cases."""
+        game = self.game
+        pairs = list(enumerate(listed(self.given.get("pairs"), "pairs")))[::-1]
+        # A case: what the cuts taken so far leave, how many more may be taken, and from where on in which list.
+        cases = [(self.members, most, list(range(len(cuts))), 0)]
+        while cases:
+            left, budget, order, first = cases.pop()
+            set_bytes = (len(cases) + 2 * len(cuts)) * game.labels.set_bytes
+            game.meter.check(borrow=set_bytes + 8 * len(cuts) * (most - budget))
+            losses = {cut: loss for cut in order[first:] if (loss := size(cuts[cut] & left))}
+            largest = sorted(losses.values(), reverse=True)
+            excess = size(left) - keep
+            if sum(largest[:budget]) < excess:
+                continue  # Even the largest cuts leave too many.
+            require(excess > 0, "some cuts leave too few concepts")
+            require(pairs, "the pairs end before every case is closed")
+
+            place, rows = pairs.pop()
+            pair = set_of(numbers(rows, game.n, f"pairs[{place}]"))
+            order = sorted(sorted(losses), key=losses.__getitem__, reverse=True)
+            if pair:  # A cover must take a cut that meets the pair.
+                require(size(pair) == 2 and inside(pair, left), f"pairs[{place}] is not two of the concepts left")
+                require(keep == 1, f"pairs[{place}] must be empty, as keep is not 1")
+                order.sort(key=lambda cut: not cuts[cut] & pair)
+                firsts = [i for i, cut in enumerate(order) if cuts[cut] & pair]
+            else:  # It must take some cut, and cannot begin where those that follow are too small.
+                firsts = [i for i, total in enumerate(window_sums(largest, budget)) if total >= excess]
+            cases += [(left & ~cuts[order[i]], budget - 1, order, i + 1) for i in reversed(firsts)]
+
+    def mistakes(self) -> None:
+        """Wherever the set's concepts disagree, two labels each keep a hard part."""
+        splits = [self.game.labels.split(x, self.members).values() for x in range(self.game.m)]
+        every = {part for parts in splits for part in parts}
+        unproved = {part for part in every if not self.holds_a_hard_set(part)}
+        unproved = self.unreached(unproved, every, Symmetry.of_set)
+        for x, parts in enumerate(splits):
+            all_agree = len(parts) == 1
+            hard = sum(part not in unproved for part in parts)
+            require(all_agree or hard > 1, f"at instance {x} a prediction is safe")
+
+    def holds_a_hard_set(self, part: int) -> bool:
+        self.game.meter.check()
+        return self.is_plainly_hard(part) or any(inside(child, part) for child in self.children)
+
+
+SIDES: dict[str, type[Lemma]] = {"strategy": StrategyLemma, "adversary": AdversaryLemma}
 RULES = {  # The fields that a lemma may have besides its rule, set and bound.
     "strategy": {"ask": "query radius children symmetries", "predict": "steps children"},
     "adversary": {
@@ -41,12 +532,181 @@ RULES = {  # The fields that a lemma may have besides its rule, set and bound.
         "mistakes": "children symmetries",
     },
 }
-Query = tuple[int, int]  # An instance (a row under eq), and the rank of a radius (0 but under cs_prox).
-Reply = tuple[Any, Any, Any]  # c(x), y and c(y). None stands for a part that is absent.
+RULES_FOR_MISTAKES = ("predict", "mistakes")  # The other rules are for games in which each query costs one.
 
 
-class Rejected(Exception):
-    """The certificate is malformed, or a step of its proof fails."""
+class Proof:
+    """A verified certificate. Making one raises `Rejected` or `Stopped`, with the place."""
+
+    def __init__(self, document: dict[str, Any], meter: Meter) -> None:
+        self.document = record(document, FIELDS, "the certificate")
+        self.game = game = read_game(document, meter)
+        self.lower, self.upper = read_bounds(document)
+        self.names = read_names(document, game)
+        self.lists = read_lists(document, game)
+
+        # The lemmas that bound the cost of the whole class.
+        self.strategies = [lemma for lemma in self.lists["strategy"] if lemma.members == game.everyone]
+        self.adversaries = [one for one in self.lists["adversary"] if one.members == game.everyone or game.is_monotone]
+        plain_lower = 0 if game.is_finished(game.everyone) else 1
+        most = min([game.plain_class_cost(), *(lemma.bound for lemma in self.strategies)])
+        least = max([plain_lower, *(lemma.bound for lemma in self.adversaries)])
+        require(most <= self.upper, f"upper: the strategy proves only {most}")
+        require(least >= self.lower, f"lower: the adversary proves only {least}")
+
+    @property
+    def statement(self) -> str:
+        game = self.game
+        if not game.eps:
+            task = "identify the target"
+        elif game.goal == "hypothesis":
+            task = f"name a concept of the class that differs from the target on less than {game.eps} of the instances"
+        else:
+            task = f"leave only concepts that differ from each other on at most {game.eps} of the instances"
+        amount = f"at least {self.lower} and at most" if self.lower < self.upper else "exactly"
+        given, was = ("matrix and distance", "were") if game.takes_distance else ("matrix", "was")
+        text = (
+            f"For the {given} in the certificate (concepts: {game.n}, instances: {game.m}), the least worst-case number"
+            f" of {game.description} needed to {task} ({self.document['measure']}) is {amount} {self.upper}."
+        )
+        if "class" in self.names:
+            text += f" Only the {given} {was} checked, not the name {json.dumps(self.names['class'][:200])}."
+        return text
+
+
+# ==== 3. The plumbing: sets as bits ===================================================================================
+
+
+def set_of(rows: Collection[int]) -> int:
+    bits = bytearray(max(rows, default=0) // 8 + 1)
+    for row in rows:
+        bits[row >> 3] |= 1 << (row & 7)
+    return int.from_bytes(bits, "little")
+
+
+def rows_of(members: int) -> list[int]:
+    lowest_first = bin(members)[:1:-1]
+    return [found.start() for found in re.finditer("1", lowest_first)]
+
+
+def union(sets: Iterable[int]) -> int:
+    return reduce(or_, sets, 0)
+
+
+def window_sums(values: list[int], width: int) -> list[int]:
+    """sum(values[i : i + width]) for each i."""
+    sums = [0, *accumulate(values)]
+    ends = chain(sums[width:], repeat(sums[-1]))
+    return list(map(sub, ends, sums[:-1]))
+
+
+class LabelIndex:
+    """The matrix, as sets of concepts."""
+
+    def __init__(self, matrix: Matrix, meter: Meter) -> None:
+        self.matrix, self.meter = matrix, meter
+        self.columns = list(zip(*matrix))
+        self.set_bytes = 100 + len(matrix) // 7  # The memory that a set of concepts takes.
+        self.at = cache(self._at)
+
+    def _at(self, x: int) -> dict[int, int]:
+        """For each label, the concepts that give it to x."""
+        rows = defaultdict(list)
+        for row, label in enumerate(self.columns[x]):
+            rows[label].append(row)
+        self.meter.check(keep=len(rows) * self.set_bytes)
+        return {label: set_of(rows[label]) for label in rows}
+
+    def split(self, x: int, members: int) -> dict[int, int]:
+        """For each label that some member gives to x, the members that do."""
+        return {label: part for label, concepts in self.at(x).items() if (part := concepts & members)}
+
+    def disagreements(self, x: int, members: int) -> list[int]:
+        """For each y, how many members give different labels to x and y."""
+        columns = list(map(self.at, range(len(self.columns))))
+        counts = [size(members)] * len(columns)
+        for label, part in self.split(x, members).items():
+            self.meter.check()
+            counts = [count - size(part & column.get(label, 0)) for count, column in zip(counts, columns)]
+        return counts
+
+    def differing_at_most(self, errors: int, row: int) -> int:
+        """The concepts that differ from this one on at most so many instances."""
+        self.meter.check(keep=self.set_bytes)
+        own = self.graphs[row]
+        least_shared = len(self.columns) - errors
+        return set_of([other for other, graph in enumerate(self.graphs) if size(own & graph) >= least_shared])
+
+    @cached_property
+    def graphs(self) -> list[int]:
+        """Each concept as a set of (instance, label) pairs."""
+        pairs: dict[tuple[int, int], int] = {}
+        graphs = []
+        for labels in self.matrix:
+            graphs.append(set_of([pairs.setdefault(pair, len(pairs)) for pair in enumerate(labels)]))
+            self.meter.check(keep=len(pairs) // 7)
+        return graphs
+
+
+class ReplyIndex:
+    """All replies of a monotone game, each as the set that it keeps. A set of replies has a bit per distinct reply."""
+
+    DIGITS = tuple(bytes(b"01"[byte >> bit & 1] for byte in range(256)) for bit in range(8))
+
+    def __init__(self, game: GameDefinition) -> None:
+        self.meter = game.meter
+        self.width = game.n // 8 + 1
+        self.by_query: list[list[int]] = []  # The replies to each query as a list,
+        self.offers: dict[Query, int] = {}  # and as a set.
+        places: dict[bytes, tuple[int, int]] = {}  # Each distinct reply's bit, and the one copy of it that is kept.
+        for query in game.queries:
+            self.meter.check()
+            known = len(places)
+            replies = game.replies(query, game.everyone).values()
+            own = dict(places.setdefault(one.to_bytes(self.width, "little"), (len(places), one)) for one in replies)
+            self.by_query.append(list(own.values()))
+            self.offers[query] = set_of(own)
+            self.set_bytes = 100 + len(places) // 7  # The memory that a set of replies takes.
+            new_bytes = 3 * (len(places) - known) * game.labels.set_bytes
+            self.meter.check(keep=new_bytes + 8 * len(own) + self.set_bytes)
+        self.packed = b"".join(reversed(places))
+        self.keeping = cache(self._keeping)
+
+    def _keeping(self, row: int) -> int:
+        """The replies that keep this concept: its bit of every reply, read as a binary numeral."""
+        self.meter.check(keep=self.set_bytes)
+        return int(self.packed[row // 8 :: self.width].translate(self.DIGITS[row % 8]), 2)
+
+    def keeping_all(self, rows: Iterable[int]) -> int:
+        self.meter.check()
+        return reduce(and_, map(self.keeping, rows), -1)
+
+    def keeping_all_but_one(self, rows: Iterable[int]) -> int:
+        """The replies that rule out at most one of these concepts."""
+        lose_none = lose_one = -1
+        for keeping in map(self.keeping, rows):
+            lose_one = lose_none | (lose_one & keeping)
+            lose_none &= keeping
+        return lose_one
+
+    def keeping_two(self, rows: Iterable[int]) -> int:
+        """The replies that keep at least two of these concepts."""
+        keep_one = keep_two = 0
+        for keeping in map(self.keeping, rows):
+            keep_two |= keep_one & keeping
+            keep_one |= keeping
+        return keep_two
+
+    def queries_without(self, replies: int) -> set[Query]:
+        return {query for query, offers in self.offers.items() if not offers & replies}
+
+
+# ==== The plumbing: limits ============================================================================================
+
+MAX_BYTES = 2**29
+MAX_CELLS = 2**24
+MAX_NESTING = 5
+MAX_NUMBER = 2**64
 
 
 class Stopped(Exception):
@@ -56,27 +716,31 @@ class Stopped(Exception):
 class Meter:
     """Limits and progress. Between two calls of `check` lies about one pass over the file or over what is kept."""
 
-    def __init__(self, size: int, seconds: float | None = None, memory: float | None = None, progress: bool = True):
-        self.seconds = 10 + size / 5000 if seconds is None else seconds
-        self.memory = min(2**28 + 256 * size, 2**32) if memory is None else memory
-        self.start, self.report, self.kept = monotonic(), 2.0 if progress else self.seconds, 0
+    def __init__(self, length: int, seconds: float | None = None, memory: float | None = None, progress: bool = True):
+        self.seconds = 10 + length / 5000 if seconds is None else seconds
+        self.memory = min(2**28 + 256 * length, 2**32) if memory is None else memory
+        self.start = monotonic()
+        self.next_report = 2.0 if progress else self.seconds
+        self.kept = 0
         self.place = "the certificate"
 
     def check(self, keep: int = 0, borrow: int = 0) -> None:
         """Look at the clock, and find room for bytes that are kept for good or needed for a while."""
-        elapsed, self.kept = monotonic() - self.start, self.kept + keep
+        elapsed = monotonic() - self.start
+        self.kept += keep
         if elapsed >= self.seconds:
             raise Stopped(f"{self.place}: the time limit of {self.seconds:.4g} s ran out")
         if self.kept + borrow > self.memory:
             raise Stopped(f"{self.place}: the memory limit of {self.memory / 2**20:.0f} MB ran out")
-        if elapsed >= self.report:
+        if elapsed >= self.next_report:
             print(f"[{elapsed:.0f} s] checking {self.place}", file=sys.stderr, flush=True)
-            self.report = elapsed + min(elapsed, 30)
+            self.next_report = elapsed + min(elapsed, 30)
 
 
-def require(condition: Any, complaint: str) -> None:
-    if not condition:
-        raise Rejected(complaint)
+# ==== The plumbing: reading the file ==================================================================================
+
+FORMAT = 1
+FIELDS = "format measure value lower upper matrix distance eps goal symmetries strategy adversary names"
 
 
 def number(value: Any, below: int, name: str, least: int = 0) -> int:
@@ -103,7 +767,7 @@ def record(value: Any, fields: str, name: str) -> dict[str, Any]:
     return value
 
 
-def grid(value: Any, name: str, least: int) -> list[list[int]]:
+def grid(value: Any, name: str, least: int) -> Matrix:
     width = len(listed(value[0], f"{name}[0]")) if listed(value, name) else 0
     require(0 < len(value) * width <= MAX_CELLS, f"{name} must have 1 to {MAX_CELLS} cells")
     for row, entries in enumerate(value):
@@ -112,470 +776,137 @@ def grid(value: Any, name: str, least: int) -> list[list[int]]:
     return value
 
 
-def set_of(rows: Collection[int]) -> int:
-    marks = bytearray(max(rows, default=0) // 8 + 1)
-    for row in rows:
-        marks[row // 8] |= 1 << row % 8
-    return int.from_bytes(marks, "little")
+def read_game(document: dict[str, Any], meter: Meter) -> GameDefinition:
+    measure = document.get("measure", "")
+    require(measure in list(GAMES), f"measure must be one of {', '.join(GAMES)}")
+    definition = GAMES[measure]
+    matrix = grid(document.get("matrix"), "matrix", -MAX_NUMBER)
+    require(len(set(map(str, matrix))) == len(matrix), "matrix has two equal rows")
+    ranks = []
+    if definition.takes_distance:
+        ranks = read_ranks(document.get("distance"), len(matrix[0]))
+    else:
+        require("distance" not in document, f"distance does not apply to {measure}")
+    eps = document.get("eps", "0")
+    require(type(eps) is str and re.fullmatch(r"[0-9]{1,600}(/[1-9][0-9]{0,599})?", eps), "eps must read like 1/3")
+    goal = document.get("goal", "hypothesis")
+    require(goal in ("hypothesis", "diameter"), "goal must be hypothesis or diameter")
+    largest_eps = 1 if definition.takes_eps else 0
+    require(Fraction(eps) <= largest_eps, f"eps is out of range for {measure}")
+    return definition(matrix, ranks, Fraction(eps), goal, meter)
 
 
-def rows_of(members: int) -> list[int]:
-    return [found.start() for found in re.finditer("1", bin(members)[:1:-1])]
+def read_ranks(given: Any, instances: int) -> Matrix:
+    """Each distance as its place among those of its row, where the diagonal counts as 0."""
+    distance = grid(given, "distance", 0)
+    require(len(distance) == len(distance[0]) == instances, "distance needs a row and a column per instance")
+    ranks = []
+    for x, row in enumerate(distance):
+        row = [*row[:x], 0, *row[x + 1 :]]
+        rank = {value: place for place, value in enumerate(sorted(set(row)))}
+        ranks.append([rank[value] for value in row])
+    return ranks
 
 
-def inside(small: int, large: int) -> bool:
-    return small & large == small
+def read_bounds(document: dict[str, Any]) -> tuple[int, int]:
+    lower = number(document.get("lower"), MAX_NUMBER, "lower")
+    upper = number(document.get("upper"), MAX_NUMBER, "upper")
+    value = document.get("value")
+    due = lower if lower == upper else None
+    require(type(value) is type(due) and value == due, "value must be both bounds, or null if they differ")
+    return lower, upper
 
 
-class Game:
-    """The rules, from the definitions."""
-
-    def __init__(self, document: dict[str, Any], meter: Meter) -> None:
-        self.meter, self.measure = meter, document.get("measure", "")
-        require(self.measure in list(MEASURES), f"measure must be one of {', '.join(MEASURES)}")
-        self.matrix = grid(document.get("matrix"), "matrix", -MAX_NUMBER)
-        require(len(set(map(str, self.matrix))) == len(self.matrix), "matrix has two equal rows")
-        self.n, self.m, self.columns = len(self.matrix), len(self.matrix[0]), list(zip(*self.matrix))
-        self.everyone, self.set_bytes = (1 << self.n) - 1, 100 + self.n // 7
-        # Only under cs_dyn do the replies depend on the set, so that a subset can cost more than the whole.
-        self.is_monotone = self.measure != "cs_dyn"
-        self.ranks: list[list[int]] = []  # ranks[x][y] is the place of d(x, y) among the distances from x.
-        if self.measure in ("cs_min", "cs_prox"):
-            distance = grid(document.get("distance"), "distance", 0)
-            require(len(distance) == len(distance[0]) == self.m, "distance needs a row and a column per instance")
-            for x, row in enumerate(distance):
-                row = [*row[:x], 0, *row[x + 1 :]]
-                rank = {value: place for place, value in enumerate(sorted(set(row)))}
-                self.ranks.append([rank[value] for value in row])
-        require(self.ranks or "distance" not in document, f"distance does not apply to {self.measure}")
-        eps, self.goal = document.get("eps", "0"), document.get("goal", "hypothesis")
-        require(type(eps) is str and re.fullmatch(r"[0-9]{1,600}(/[1-9][0-9]{0,599})?", eps), "eps must read like 1/3")
-        require(self.goal in ("hypothesis", "diameter"), "goal must be hypothesis or diameter")
-        self.eps = Fraction(eps)
-        require(self.eps <= (self.measure in ("mq", "cs_min", "cs_prox")), f"eps is out of range for {self.measure}")
-        self.subjects = self.n if self.measure == "eq" else self.m
-        self.cells, self.near = cache(self._cells), cache(self._near)
-
-    def _cells(self, x: int) -> dict[int, int]:
-        """For each label, the concepts that give it to x."""
-        rows = defaultdict(list)
-        for row, label in enumerate(self.columns[x]):
-            rows[label].append(row)
-        self.meter.check(keep=len(rows) * self.set_bytes)
-        return {label: set_of(rows[label]) for label in rows}
-
-    def split(self, x: int, members: int) -> dict[int, int]:
-        return {label: part for label, cell in self.cells(x).items() if (part := cell & members)}
-
-    def radii(self, x: int) -> int:
-        return max(self.ranks[x]) + 1 if self.measure == "cs_prox" else 1
-
-    @cached_property
-    def queries(self) -> list[Query]:
-        return [(x, radius) for x in range(self.subjects) for radius in range(self.radii(x))]
-
-    def replies(self, query: Query, members: int) -> dict[Reply, int]:
-        """Map each reply that some member may give to the members that may give it."""
-        self.meter.check()
-        x, radius = query
-        if self.measure in ("mq", "sd"):
-            return {(label, None, None): part for label, part in self.split(x, members).items()}
-        found: dict[Reply, int] = {}
-        if self.measure == "eq":
-            for y, label in enumerate(self.matrix[x]):
-                found |= {(None, y, other): part for other, part in self.split(y, members).items() if other != label}
-            return found | ({(None, None, None): 1 << x} if members >> x & 1 else {})
-        parts = self.split(x, members)
-        gaps = self.ranks[x] if self.ranks else self.disagreements(parts)
-        points = sorted(range(self.m), key=gaps.__getitem__)
-        for label, own in parts.items():
-            self.meter.check(borrow=len(found) * self.set_bytes)
-            silent, reach = own, radius  # `silent` has met no contrast so far, and `own` may give one at `reach`.
-            for y in points:
-                if gaps[y] > reach:
-                    if self.measure == "cs_prox" or not silent:
-                        break
-                    own, reach = silent, gaps[y]
-                for other, cell in self.cells(y).items():
-                    if other != label and (givers := own & cell):
-                        found[label, y, other], silent = givers, silent & ~givers
-            if silent:
-                found[label, None, None] = silent
-        return found
-
-    def disagreements(self, parts: dict[int, int]) -> list[int]:
-        """For each y, how many concepts do not give it the label that they have in `parts`."""
-        gaps, columns = [0] * self.m, list(map(self.cells, range(self.m)))
-        for label, part in parts.items():
-            self.meter.check()
-            gaps = [gap + (part & ~cells.get(label, 0)).bit_count() for gap, cells in zip(gaps, columns)]
-        return gaps
-
-    @cached_property
-    def graphs(self) -> list[int]:
-        """Each concept as a set of (instance, label) pairs."""
-        pairs: dict[tuple[int, int], int] = {}
-        graphs = []
-        for labels in self.matrix:
-            graphs.append(set_of([pairs.setdefault(pair, len(pairs)) for pair in enumerate(labels)]))
-            self.meter.check(keep=len(pairs) // 7)
-        return graphs
-
-    def _near(self, row: int) -> int:
-        """The concepts close enough to this one for the goal, when eps is positive."""
-        self.meter.check(keep=self.set_bytes)
-        errors = self.eps * self.m // 1 if self.goal == "diameter" else -(-self.eps * self.m // 1) - 1
-        own, least = self.graphs[row], self.m - errors
-        return set_of([other for other, graph in enumerate(self.graphs) if (own & graph).bit_count() >= least])
-
-    @cached_property
-    def capacity(self) -> int:
-        """No finished set is larger than this."""
-        return max(self.near(row).bit_count() for row in range(self.n)) if self.eps else 1
-
-    def is_finished(self, members: int) -> bool:
-        if members.bit_count() <= 1 or not self.eps:
-            return members.bit_count() <= 1
-        self.meter.check()
-        common = reduce(and_, map(self.near, rows_of(members)))
-        return inside(members, common) if self.goal == "diameter" else common != 0
-
-    def plain_cost(self, members: int) -> int:
-        """A cost that needs no lemma: rule out one concept a query, or halve the concepts with each mistake."""
-        if self.is_finished(members):
-            return 0
-        return members.bit_count().bit_length() - 1 if self.measure == "sd" else members.bit_count() - 1
-
-    @cached_property
-    def table(self) -> "Table":
-        return Table(self)
+def read_names(document: dict[str, Any], game: GameDefinition) -> dict[str, Any]:
+    names = record(document.get("names", {}), "class distance concepts instances labels", "names")
+    for key, entry in names.items():
+        texts = [entry] if key in ("class", "distance") else listed(entry, f"names.{key}")
+        require(all(type(text) is str for text in texts), f"names.{key} must be text")
+        count = {"concepts": game.n, "instances": game.m}.get(key, len(texts))
+        require(len(texts) == count, f"names.{key} must have {count} entries")
+    return names
 
 
-class Table:
-    """The replies of a monotone game: a list for each query and, for speed, integers with a bit per distinct reply."""
-
-    DIGITS = tuple(bytes(b"01"[byte >> bit & 1] for byte in range(256)) for bit in range(8))
-
-    def __init__(self, game: Game) -> None:
-        self.meter, self.width, self.lists, self.offers = game.meter, game.n // 8 + 1, [], {}
-        places: dict[bytes, tuple[int, int]] = {}
-        for query in game.queries:
-            known, replies = len(places), game.replies(query, game.everyone).values()
-            own = dict(places.setdefault(one.to_bytes(self.width, "little"), (len(places), one)) for one in replies)
-            self.lists.append(list(own.values()))
-            self.offers[query], self.set_bytes = set_of(own), 100 + len(places) // 7
-            self.meter.check(keep=3 * (len(places) - known) * game.set_bytes + 8 * len(own) + self.set_bytes)
-        self.replies, self.holders = b"".join(reversed(places)), cache(self._holders)
-
-    def _holders(self, row: int) -> int:
-        """The replies that this concept may give: its bit of every reply, read as a binary numeral."""
-        self.meter.check(keep=self.set_bytes)
-        return int(self.replies[row // 8 :: self.width].translate(self.DIGITS[row % 8]), 2)
-
-    def holding(self, rows: Iterable[int]) -> int:
-        """The replies that all these concepts may give."""
-        self.meter.check()
-        return reduce(and_, map(self.holders, rows), -1)
-
-    def lacking(self, replies: int) -> set[Query]:
-        """The queries that have none of these replies."""
-        return {query for query, offers in self.offers.items() if not offers & replies}
+def read_lists(document: dict[str, Any], game: GameDefinition) -> dict[str, list[Any]]:
+    """The symmetries and the lemmas of each side, verified in order."""
+    lists: dict[str, list[Any]] = {"symmetries": [], "strategy": [], "adversary": []}
+    for key, verified in lists.items():
+        entries = listed(document.get(key, []), key)
+        for place, given in enumerate(entries):
+            game.meter.place = f"{key}[{place}] of {len(entries)}"
+            game.meter.check(keep=game.labels.set_bytes)
+            try:
+                if key in SIDES:
+                    verified.append(read_lemma(game, key, given, verified, lists["symmetries"]))
+                else:
+                    verified.append(read_symmetry(game, given))
+            except Rejected as complaint:
+                raise Rejected(f"{key}[{place}]: {complaint}") from None
+    return lists
 
 
-class Symmetry:
-    """Permutations of the rows and the columns that keep the game, so that a set and its image cost the same."""
-
-    def __init__(self, game: Game, given: Any) -> None:
-        given = record(given, "concepts instances", "it")
-        self.rows = numbers(given.get("concepts"), game.n, "concepts")
-        columns = numbers(given.get("instances"), game.m, "instances")
-        require(sorted(self.rows) == list(range(game.n)), "concepts is not a permutation")
-        require(sorted(columns) == list(range(game.m)), "instances is not a permutation")
-        self.subjects = self.rows if game.measure == "eq" else columns
-        renamings = [
-            set(zip(game.columns[x], map(game.columns[y].__getitem__, self.rows))) for x, y in enumerate(columns)
-        ]
-        # A contrast compares labels across instances, so they must be renamed in the same way everywhere.
-        for pairs in [set().union(*renamings)] if game.measure.startswith("cs") else renamings:
-            require(len(pairs) == len({a for a, _ in pairs}) == len({b for _, b in pairs}), "it changes the matrix")
-        moved = [[game.ranks[x][y] for y in columns] for x in columns] if game.ranks else []
-        require(moved == game.ranks, "it changes the distance")
-
-    def of_set(self, members: int) -> int:
-        return set_of([self.rows[row] for row in rows_of(members)])
-
-    def of_query(self, query: Query) -> Query:
-        return self.subjects[query[0]], query[1]
+def read_symmetry(game: GameDefinition, given: Any) -> Symmetry:
+    record(given, "concepts instances", "it")
+    rows = numbers(given.get("concepts"), game.n, "concepts")
+    columns = numbers(given.get("instances"), game.m, "instances")
+    return Symmetry(game, rows, columns)
 
 
-class Lemma:
-    """A verified lemma. Each rule is a method, which sees only the children that are strong enough."""
-
-    def __init__(self, game: Game, side: str, given: Any, earlier: list["Lemma"], symmetries: list[Symmetry]) -> None:
-        self.rule = given.get("rule", "") if type(given) is dict else ""
-        require(self.rule in list(RULES[side]), f"rule must be one of {', '.join(RULES[side])}, not {self.rule!a:.40}")
-        require((self.rule in ("predict", "mistakes")) == (game.measure == "sd"), "the rule is for another measure")
-        self.game, self.given = game, record(given, f"rule set bound {RULES[side][self.rule]}", "it")
-        self.rows = numbers(given.get("set"), game.n, "set")
-        self.members, self.size = set_of(self.rows), len(self.rows)
-        require(1 < self.size == self.members.bit_count(), "set must list two concepts or more, each once")
-        self.bound = number(given.get("bound"), game.n, "bound", 1)
-        # Children come earlier in the list, so no proof can go round in a cycle.
-        children = [earlier[i] for i in sorted(set(numbers(given.get("children", []), len(earlier), "children")))]
-        self.children = {
-            child.members: child
-            for child in children
-            if (child.bound < self.bound if side == "strategy" else child.bound >= self.bound - 1)
-        }
-        used = set(numbers(given.get("symmetries", []), len(symmetries), "symmetries"))
-        self.symmetries = [symmetries[i] for i in used]
-        getattr(self, self.rule)()
-
-    @cached_property
-    def holding(self) -> int:
-        """The replies that keep the whole set."""
-        self.game.meter.check(keep=self.game.table.set_bytes)
-        return self.game.table.holding(self.rows)
-
-    def unreached(self, missing: set[Any], every: Iterable[Any], move: Callable[[Symmetry, Any], Any]) -> set[Any]:
-        """Take from `missing` all that the lemma's symmetries reach from the rest."""
-        pending = [entry for entry in every if entry not in missing] if self.symmetries else []
-        while pending and missing:
-            entry = pending.pop()
-            for symmetry in self.symmetries:
-                if (image := move(symmetry, entry)) in missing:
-                    missing.remove(image)
-                    pending.append(image)
-            self.game.meter.check()
-        return missing
-
-    def is_solved(self, members: int, solved: Collection[int]) -> bool:
-        """Whether a set costs less than the bound, given some sets that do."""
-        if members in solved or self.game.plain_cost(members) < self.bound:
-            return True
-        self.game.meter.check()
-        return self.game.is_monotone and any(inside(members, other) for other in solved)
-
-    def ask(self) -> None:
-        """Every reply to the query leaves a set that costs less."""
-        x = number(self.given.get("query"), self.game.subjects, "query")
-        radius = number(self.given.get("radius", 0), self.game.radii(x), "radius")
-        replies = set(self.game.replies((x, radius), self.members).values())
-        missing = {reply for reply in replies if not self.is_solved(reply, self.children)}
-        missing = self.unreached(missing, replies, Symmetry.of_set)
-        solved = replies - missing
-        require(all(self.is_solved(reply, solved) for reply in missing), "a reply leads to no lemma of a lower bound")
-
-    def predict(self) -> None:
-        """Each wrong prediction leaves a set that costs less, and after the right ones halving is enough."""
-        left = self.members
-        for place, step in enumerate(listed(self.given.get("steps"), "steps")):
-            self.game.meter.check()
-            numbers(step, MAX_NUMBER, f"steps[{place}]", -MAX_NUMBER)
-            require(len(step) == 2, f"steps[{place}] must be an instance and a label")
-            parts = self.game.split(number(step[0], self.game.m, f"steps[{place}][0]"), left)
-            left = parts.pop(step[1], 0)
-            require(all(self.is_solved(part, self.children) for part in parts.values()), "a mistake leads to no lemma")
-        require(self.game.plain_cost(left) <= self.bound, "too many concepts are left after the last step")
-
-    def is_plainly_hard(self, members: int) -> bool:
-        """Whether a set costs at least the bound less one for a reason that needs no lemma."""
-        return self.bound == 1 or (self.bound == 2 and not self.game.is_finished(members))
-
-    @cached_property
-    def shrinkage(self) -> tuple[int, int]:
-        """(b, L): each query has b replies that cover the set, and a reply that rules out at most L of it."""
-        branching, loss = 2, 1
-        for replies in self.game.table.lists:
-            self.game.meter.check()
-            parts = sorted({reply & self.members for reply in replies}, key=int.bit_count, reverse=True)
-            maximal: list[int] = []
-            for part in parts if len(parts) > branching else ():
-                self.game.meter.check()
-                maximal += [] if any(inside(part, other) for other in maximal) else [part]
-            branching, loss = max(branching, len(maximal)), max(loss, self.size - parts[0].bit_count())
-        return branching, loss
-
-    def most_within(self, budget: int) -> int:
-        """No larger part of the set can be finished in `budget` queries, if the replies do not change."""
-        most = self.game.capacity
-        self.game.meter.check()
-        for _ in range(budget):
-            branching, loss = self.shrinkage
-            most = min(most * branching, most + loss)
-        return most
-
-    def has_reply(self, query: Query) -> bool:
-        replies = self.game.replies(query, self.members).values()
-        if any(reply == self.members or reply in self.children or self.is_plainly_hard(reply) for reply in replies):
-            return True
-        return self.game.is_monotone and max(map(int.bit_count, replies)) > self.most_within(self.bound - 2)
-
-    def reply(self) -> None:
-        """Every query has a reply that keeps the whole set, or keeps a set that costs at least one less."""
-        game, members = self.game, self.members
-        require(not game.is_finished(members), "the set is finished already")
-        require(all(inside(child, members) for child in self.children), "a child is not inside the set")
-        require(all(move.of_set(members) == members for move in self.symmetries), "a symmetry moves the set")
-        if game.is_monotone:  # Then a reply need only hold a child, and the table finds all such replies at once.
-            keeping, once = reduce(or_, (child.holding for child in self.children.values()), 0), 0
-            if self.bound == 2 and not game.eps:
-                for holders in map(game.table.holders, self.rows):  # Any two concepts cost a query.
-                    keeping, once = keeping | once & holders, once | holders
-            else:
-                keeping |= self.holding
-            missing = self.unreached(game.table.lacking(keeping), game.queries, Symmetry.of_query)
-        else:
-            missing = set(game.queries)
-        missing = {query for query in missing if not self.has_reply(query)}
-        missing = self.unreached(missing, game.queries, Symmetry.of_query)
-        require(not missing, f"the adversary has no reply to query {min(missing, default=None)}")
-
-    def counting(self) -> None:
-        """The set is too large to finish with fewer queries."""
-        require(self.game.is_monotone, "counting needs replies that do not change")
-        require(self.size > self.most_within(self.bound - 1), "the set is too small for counting")
-
-    def packing(self) -> None:
-        """Every query has a reply that rules out at most one concept of the set."""
-        require(self.game.is_monotone, "a packing needs replies that do not change")
-        require(self.game.capacity == 1, "a packing needs a game that only single concepts finish")
-        keep_all, lose_one = -1, -1
-        for holders in map(self.game.table.holders, self.rows):
-            keep_all, lose_one = keep_all & holders, keep_all | lose_one & holders
-        require(not self.game.table.lacking(lose_one), "a query rules out two of the packing")
-        require(self.bound < self.size, "the packing is too small")
-
-    def cover(self) -> None:
-        """Every query has a reply that rules out no more than one cut, and so many queries leave too many concepts."""
-        game, given = self.game, listed(self.given.get("cuts"), "cuts")
-        spare = number(self.given.get("spare", 0), self.bound, "spare")
-        keep = number(self.given.get("keep", 1), game.n, "keep")
-        require(game.is_monotone, "a cover needs replies that do not change")
-        require(keep >= self.most_within(spare), "the spare queries might finish more concepts than keep")
-        game.meter.check(borrow=len(given) * game.set_bytes)
-        cuts = [set_of(numbers(cut, game.n, f"cuts[{place}]")) for place, cut in enumerate(given)]
-        keeping = reduce(or_, (game.table.holding(set(self.rows).difference(cut)) for cut in given), 0)
-        require(not game.table.lacking(keeping), "a query rules out more than a cut")
-        self.refute_covers(cuts, self.bound - 1 - spare, keep)
-
-    def refute_covers(self, cuts: list[int], most: int, keep: int) -> None:
-        """Any `most` cuts leave more than `keep` concepts. The lemma's pairs steer the analysis of cases."""
-        game, pairs = self.game, list(enumerate(listed(self.given.get("pairs"), "pairs")))[::-1]
-        # A case: what the cuts taken so far leave, how many more may be taken, and from where on in which list.
-        cases = [(self.members, most, list(range(len(cuts))), 0)]
-        while cases:
-            left, budget, order, first = cases.pop()
-            game.meter.check(borrow=(len(cases) + 2 * len(cuts)) * game.set_bytes + 8 * len(cuts) * (most - budget))
-            losses = {cut: loss for cut in order[first:] if (loss := (cuts[cut] & left).bit_count())}
-            largest, excess = sorted(losses.values(), reverse=True), left.bit_count() - keep
-            if sum(largest[:budget]) < excess:
-                continue  # Even the largest cuts leave too many.
-            require(excess > 0, "some cuts leave too few concepts")
-            require(pairs, "the pairs end before every case is closed")
-            place, rows = pairs.pop()
-            order = sorted(sorted(losses), key=losses.__getitem__, reverse=True)
-            if pair := set_of(numbers(rows, game.n, f"pairs[{place}]")):  # A cover must take a cut that meets the pair.
-                require(pair.bit_count() == 2 and inside(pair, left), f"pairs[{place}] is not two of the concepts left")
-                require(keep == 1, f"pairs[{place}] must be empty, as keep is not 1")
-                order.sort(key=lambda cut: not cuts[cut] & pair)
-                firsts = [i for i, cut in enumerate(order) if cuts[cut] & pair]
-            else:  # It must take some cut, and cannot begin where those that follow are too small.
-                sums = [0, *accumulate(largest)]
-                firsts = [i for i in range(len(order)) if sums[min(i + budget, len(order))] - sums[i] >= excess]
-            cases += [(left & ~cuts[order[i]], budget - 1, order, i + 1) for i in reversed(firsts)]
-
-    def mistakes(self) -> None:
-        """Wherever the set's concepts disagree, two labels each keep a set that forces one mistake fewer."""
-        splits, easy = [list(self.game.split(x, self.members).values()) for x in range(self.game.m)], set()
-        every = {part for parts in splits for part in parts}
-        for part in every:
-            self.game.meter.check()
-            if not self.is_plainly_hard(part) and not any(inside(child, part) for child in self.children):
-                easy.add(part)
-        easy = self.unreached(easy, every, Symmetry.of_set)
-        for x, parts in enumerate(splits):
-            hard = sum(part not in easy for part in parts)
-            require(len(parts) == 1 or hard > 1, f"at instance {x} a prediction is safe")
+def read_lemma(game: GameDefinition, side: str, given: Any, earlier: list[Lemma], symmetries: list[Symmetry]) -> Lemma:
+    """Read a lemma and verify it. Its children are earlier lemmas, so no proof can go round in a cycle."""
+    rule = given.get("rule", "") if type(given) is dict else ""
+    require(rule in list(RULES[side]), f"rule must be one of {', '.join(RULES[side])}, not {rule!a:.40}")
+    require((rule in RULES_FOR_MISTAKES) == game.counts_mistakes, "the rule is for another measure")
+    record(given, f"rule set bound {RULES[side][rule]}", "it")
+    rows = numbers(given.get("set"), game.n, "set")
+    require(len(rows) > 1 and len(set(rows)) == len(rows), "set must list two concepts or more, each once")
+    number(given.get("bound"), game.n, "bound", 1)
+    children = sorted(set(numbers(given.get("children", []), len(earlier), "children")))
+    used = set(numbers(given.get("symmetries", []), len(symmetries), "symmetries"))
+    lemma = SIDES[side](game, given, [earlier[i] for i in children], [symmetries[i] for i in used])
+    getattr(lemma, rule)()
+    return lemma
 
 
-class Proof:
-    """A verified certificate. Making one raises `Rejected` or `Stopped`, with the place."""
-
-    def __init__(self, document: dict[str, Any], meter: Meter) -> None:
-        self.document = record(document, FIELDS, "the certificate")
-        self.game = game = Game(document, meter)
-        self.lower, self.upper = (number(document.get(name), MAX_NUMBER, name) for name in ("lower", "upper"))
-        value, due = document.get("value"), self.lower if self.lower == self.upper else None
-        require(type(value) is type(due) and value == due, "value must be both bounds, or null if they differ")
-        self.names = record(document.get("names", {}), "class distance concepts instances labels", "names")
-        for key, entry in self.names.items():
-            texts = [entry] if key in ("class", "distance") else listed(entry, f"names.{key}")
-            require(all(type(text) is str for text in texts), f"names.{key} must be text")
-            count = {"concepts": game.n, "instances": game.m}.get(key, len(texts))
-            require(len(texts) == count, f"names.{key} must have {count} entries")
-
-        self.lists: dict[str, list[Any]] = {"symmetries": [], "strategy": [], "adversary": []}
-        for key, done in self.lists.items():
-            entries = listed(document.get(key, []), key)
-            for index, given in enumerate(entries):
-                meter.place = f"{key}[{index}] of {len(entries)}"
-                meter.check(keep=game.set_bytes)
-                try:
-                    symmetries = self.lists["symmetries"]
-                    done.append(Lemma(game, key, given, done, symmetries) if key in RULES else Symmetry(game, given))
-                except Rejected as complaint:
-                    raise Rejected(f"{key}[{index}]: {complaint}") from None
-
-        self.strategies = [lemma for lemma in self.lists["strategy"] if lemma.members == game.everyone]
-        self.adversaries = [one for one in self.lists["adversary"] if one.members == game.everyone or game.is_monotone]
-        # Without lemmas: a round for each instance is enough, and an unfinished game costs something.
-        most = min(game.m, game.plain_cost(game.everyone), *(lemma.bound for lemma in self.strategies))
-        least = max([int(not game.is_finished(game.everyone)), *(lemma.bound for lemma in self.adversaries)])
-        require(most <= self.upper, f"upper: the strategy proves only {most}")
-        require(least >= self.lower, f"lower: the adversary proves only {least}")
-
-    @property
-    def statement(self) -> str:
-        game, task = self.game, "identify the target"
-        if game.eps and game.goal == "hypothesis":
-            task = f"name a concept of the class that differs from the target on less than {game.eps} of the instances"
-        elif game.eps:
-            task = f"leave only concepts that differ from each other on at most {game.eps} of the instances"
-        amount = f"at least {self.lower} and at most" if self.lower < self.upper else "exactly"
-        given = "matrix and distance" if game.ranks else "matrix"
-        text = (
-            f"For the {given} in the certificate (concepts: {game.n}, instances: {game.m}), the least worst-case number"
-            f" of {MEASURES[game.measure]} needed to {task} ({game.measure}) is {amount} {self.upper}."
-        )
-        if "class" in self.names:
-            text += f" Only the {given} {'were' if game.ranks else 'was'} checked,"
-            text += f" not the name {json.dumps(self.names['class'][:200])}."
-        return text
+def read_step(step: Any, instances: int, name: str) -> tuple[int, int]:
+    numbers(step, MAX_NUMBER, name, -MAX_NUMBER)
+    require(len(step) == 2, f"{name} must be an instance and a label")
+    return number(step[0], instances, f"{name}[0]"), step[1]
 
 
 def read(path: Any) -> bytes:
     require(os.path.getsize(path) <= MAX_BYTES, f"the file is larger than {MAX_BYTES} bytes")
     with open(path, "rb") as file:  # A pipe has no size, so stop soon after the limit.
-        return b"".join(chunk for _, chunk in zip(range(MAX_BYTES // 2**20 + 1), iter(lambda: file.read(2**20), b"")))
+        megabytes = iter(lambda: file.read(2**20), b"")
+        return b"".join(islice(megabytes, MAX_BYTES // 2**20 + 1))
 
 
 def unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """With a key given twice, a person might read one value and the checker another."""
-    if len(fields := dict(pairs)) < len(pairs):
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
         key, count = Counter(key for key, _ in pairs).most_common(1)[0]
         require(count == 1, f"an object has the field {key[:40]!a} twice")
     return fields
 
 
+def limit_nesting(text: str) -> None:
+    depth = 0
+    for token in re.finditer(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[][{}]', text):  # Strings and brackets.
+        found = token[0]
+        if found in "]}":
+            depth -= 1
+        elif found in "[{":
+            depth += 1
+        if depth > MAX_NESTING:
+            require(False, f"the JSON is nested more than {MAX_NESTING} deep at character {token.start()}")
+
+
 def parse(data: bytes) -> dict[str, Any]:
     require(len(data) <= MAX_BYTES, f"the certificate is larger than {MAX_BYTES} bytes")
     try:
-        text, depth = data.decode(json.detect_encoding(data)), 0
-        for token in re.finditer(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[][{}]', text):  # Strings and brackets.
-            depth += (token[0] in "[{") - (token[0] in "]}")
-            if depth > MAX_NESTING:
-                require(False, f"the JSON is nested more than {MAX_NESTING} deep at character {token.start()}")
+        text = data.decode(json.detect_encoding(data))
+        limit_nesting(text)
         document = json.loads(text, object_pairs_hook=unrepeated)
     except ValueError as error:
         raise Rejected(f"the file is not JSON: {error}") from None

@@ -4,23 +4,39 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from exactlearn.certificates.checker import Lemma, Proof, Query, Reply, Stopped, Symmetry, inside, rows_of, set_of
+from exactlearn.certificates.checker import (
+    AdversaryLemma,
+    Lemma,
+    Proof,
+    Query,
+    Replies,
+    Reply,
+    Stopped,
+    Symmetry,
+    inside,
+    rows_of,
+    set_of,
+)
 
-MAX_LINES, MAX_LISTED, MAX_NAME, MAX_INDENT = 1000, 8, 80, 30
+MAX_LINES = 1000
+MAX_LISTED = 8  # A larger set is given by its size.
+MAX_NAME = 80
+MAX_INDENT = 30
 
 Line = tuple[str, Lemma | None]  # Words, and the lemma that they appeal to.
 
 
 def text(proof: Proof, max_lines: int | None = MAX_LINES) -> str:
     """Write both sides as indented text. A lemma is proved where it is first used, and cited by its place after."""
-    proof.game.meter.report = math.inf
+    proof.game.meter.next_report = math.inf
     return "\n\n".join(_cut(side.lines(), max_lines) for side in (_Strategy(proof), _Adversary(proof)))
 
 
 def _cut(lines: Iterator[str], max_lines: int | None) -> str:
     shown: list[str] = []
+    most = None if max_lines is None or max_lines == math.inf else int(max_lines)
     try:
-        shown.extend(islice(lines, None if max_lines in (None, math.inf) else int(max_lines or 0)))
+        shown.extend(islice(lines, most))
         if next(lines, None) is not None:
             shown.append(f"... cut at {max_lines:,} lines; max_lines or --max-lines gives more")
     except Stopped:
@@ -29,7 +45,8 @@ def _cut(lines: Iterator[str], max_lines: int | None) -> str:
 
 
 def _count(amount: int, noun: str) -> str:
-    return f"{amount} {noun if amount == 1 else 'queries' if noun == 'query' else noun + 's'}"
+    plural = "queries" if noun == "query" else f"{noun}s"
+    return f"{amount} {noun if amount == 1 else plural}"
 
 
 class _Side:
@@ -48,12 +65,15 @@ class _Side:
         raise NotImplementedError
 
     def lines(self) -> Iterator[str]:
-        stack, proved = [self.opening()], set()
+        stack = [self.opening()]
+        proved = set()
         while stack:
-            if (line := next(stack[-1], None)) is None:
+            line = next(stack[-1], None)
+            if line is None:
                 stack.pop()
                 continue
-            (words, lemma), indent = line, "  " * min(len(stack) - 1, MAX_INDENT)
+            words, lemma = line
+            indent = "  " * min(len(stack) - 1, MAX_INDENT)
             if lemma is None:
                 yield indent + words
             elif lemma in proved:
@@ -68,33 +88,40 @@ class _Side:
         name = names[place] if 0 <= place < len(names) else str(place)
         # A stranger's names must not forge a line or steer the terminal.
         shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name[:MAX_NAME])
-        return shown + "..." * (len(name) > MAX_NAME)
+        return f"{shown}..." if len(name) > MAX_NAME else shown
 
     def concepts(self, members: int, most: int = MAX_LISTED) -> str:
         if members.bit_count() > most:
-            return f"{'all ' * (members == self.game.everyone)}{members.bit_count()} concepts"
+            counted = f"{members.bit_count()} concepts"
+            return f"all {counted}" if members == self.game.everyone else counted
         return "{" + "; ".join(self.name("concepts", row) for row in rows_of(members)) + "}"
 
     def cost(self, amount: int) -> str:
-        return _count(amount, "mistake" if self.game.measure == "sd" else "query")
+        return _count(amount, "mistake" if self.game.counts_mistakes else "query")
+
+    def replies(self, query: Query, lemma: Lemma) -> Replies:
+        self.game.meter.check()
+        return self.game.replies(query, lemma.members)
 
     def query(self, query: Query) -> str:
         x, radius = query
-        if self.game.measure == "eq":
+        if self.game.asks_concepts:
             return f"propose {self.name('concepts', x)}"
         words = f"ask {self.name('instances', x)}"
-        if self.game.measure != "cs_prox":
+        if not self.game.takes_radius:
             return words
+        if radius == 0:
+            return f"{words} within 0"
         # The certificate may hold only the order of the distances, so an instance stands for the radius.
         farthest = self.name("instances", self.game.ranks[x].index(radius))
-        return f"{words} {f'as far as {farthest}' if radius else 'within 0'}"
+        return f"{words} as far as {farthest}"
 
     def answer(self, reply: Reply) -> str:
         label, y, other = reply
         contrast = "" if y is None else f"{self.name('instances', y)} is {self.name('labels', other)}"
         if label is None:
             return contrast or "accepted"
-        if not self.game.measure.startswith("cs"):
+        if not self.game.compares_labels:
             return self.name("labels", label)
         return self.name("labels", label) + (f", but {contrast}" if contrast else ", with no contrast")
 
@@ -128,18 +155,16 @@ class _Strategy(_Side):
         if game.is_finished(members):
             if game.goal == "diameter":
                 return f"{left}, which are close enough to each other"
-            centres = game.everyone
-            for row in rows:
-                centres &= game.near(row)
-            return f"{left}; answer {self.name('concepts', rows_of(centres)[0])}, which is close enough to each"
+            centre = rows_of(game.centres(members))[0]
+            return f"{left}; answer {self.name('concepts', centre)}, which is close enough to each"
         most = self.cost(game.plain_cost(members))
-        if game.measure == "sd":
+        if game.counts_mistakes:
             return f"{left}; predict the commonest label, so that each mistake halves them: at most {most}"
         if len(rows) > 2:
             return f"{left}; rule out one at a time: at most {most}"
         x = rows[0]
-        if game.measure != "eq":
-            x = next(x for x, column in enumerate(game.columns) if column[rows[0]] != column[rows[1]])
+        if not game.asks_concepts:
+            x = next(x for x, column in enumerate(game.labels.columns) if column[rows[0]] != column[rows[1]])
         return f"{left}; {self.query((x, 0))}, which tells them apart"
 
     def after(self, words: str, members: int, lemma: Lemma) -> Line:
@@ -149,19 +174,19 @@ class _Strategy(_Side):
         if members in lemma.children:
             return f"{words}:", lemma.children[members]
         left = f"{words}: {self.concepts(members)} remain"
-        for child in lemma.children.values() if self.game.is_monotone else ():
-            if inside(members, child.members):
+        for child in lemma.children.values():
+            if self.game.is_monotone and inside(members, child.members):
                 return f"{left}, a part of a solved set;", child
         return f"{left}, which a symmetry of the game maps into what another reply leaves", None
 
     def ask(self, lemma: Lemma) -> Iterator[Line]:
-        for reply, members in self.game.replies(self.asked(lemma), lemma.members).items():
+        for reply, members in self.replies(self.asked(lemma), lemma).items():
             yield self.after(f"if {self.answer(reply)}", members, lemma)
 
     def predict(self, lemma: Lemma) -> Iterator[Line]:
         left = lemma.members
         for x, label in lemma.given["steps"]:
-            parts = self.game.split(x, left)
+            parts = self.game.labels.split(x, left)
             left = parts.pop(label, 0)
             for other, part in parts.items():
                 words = f"predict {self.name('labels', label)} at {self.name('instances', x)}"
@@ -185,19 +210,21 @@ class _Adversary(_Side):
     def claim(self, lemma: Lemma) -> str:
         return f"{self.concepts(lemma.members)} cost at least {self.cost(lemma.bound)}:"
 
-    def keeping(self, members: int, lemma: Lemma) -> Line | None:
+    def keeping(self, members: int, lemma: AdversaryLemma) -> Line | None:
         """Why a part of the lemma's set costs at least its bound less one, if the lemma gives a direct reason."""
         if lemma.is_plainly_hard(members):
-            return f"keep {self.concepts(members)}" + ", so the game goes on" * (lemma.bound > 1), None
+            reason = ", so the game goes on" if lemma.bound > 1 else ""
+            return f"keep {self.concepts(members)}{reason}", None
         for child in lemma.children.values():
-            if inside(child.members, members) if self.game.is_monotone else child.members == members:
+            holds_child = self.game.is_monotone and inside(child.members, members)
+            if holds_child or child.members == members:
                 return "keep a hard set;", child
         return None
 
-    def reply(self, lemma: Lemma) -> Iterator[Line]:
+    def reply(self, lemma: AdversaryLemma) -> Iterator[Line]:
         idle = mirrored = 0
         for query in self.game.queries:
-            replies = self.game.replies(query, lemma.members)
+            replies = self.replies(query, lemma)
             if lemma.members in replies.values():
                 idle += 1
             elif line := self.best_reply(replies, lemma):
@@ -209,7 +236,7 @@ class _Adversary(_Side):
         if mirrored:
             yield f"{_count(mirrored, 'query')} more: a symmetry that keeps the set maps each to one above", None
 
-    def best_reply(self, replies: dict[Reply, int], lemma: Lemma) -> Line | None:
+    def best_reply(self, replies: Replies, lemma: AdversaryLemma) -> Line | None:
         for reply, members in replies.items():
             if line := self.keeping(members, lemma):
                 return f'reply "{self.answer(reply)}" and {line[0]}', line[1]
@@ -219,40 +246,43 @@ class _Adversary(_Side):
             return f'reply "{self.answer(reply)}" and {kept}', None
         return None
 
-    def count(self, lemma: Lemma, budget: int) -> str:
+    def count(self, lemma: AdversaryLemma, budget: int) -> str:
         branching, loss = lemma.shrinkage
         return (
             f"some reply always keeps at least 1/{branching} of them and rules out at most {loss},"
             f" so with {self.cost(budget)} at most {lemma.most_within(budget)} can be finished"
         )
 
-    def counting(self, lemma: Lemma) -> Iterator[Line]:
+    def counting(self, lemma: AdversaryLemma) -> Iterator[Line]:
         yield self.count(lemma, lemma.bound - 1), None
 
-    def packing(self, lemma: Lemma) -> Iterator[Line]:
-        yield f"every query has a reply that rules out at most one of them, and {lemma.size - 1} must go", None
+    def packing(self, lemma: AdversaryLemma) -> Iterator[Line]:
+        yield f"every query has a reply that rules out at most one of them, and {len(lemma.rows) - 1} must go", None
 
-    def cover(self, lemma: Lemma) -> Iterator[Line]:
+    def cover(self, lemma: AdversaryLemma) -> Iterator[Line]:
         cuts, pairs = lemma.given["cuts"], lemma.given["pairs"]
         yield f"every query has a reply that rules out no more than one of these {_count(len(cuts), 'cut')}", None
         for cut in cuts:
             yield f"  {self.concepts(set_of(cut), 5 * MAX_LISTED)}", None
-        spare, keep = lemma.given.get("spare", 0), lemma.given.get("keep", 1)
+        spare = lemma.given.get("spare", 0)
+        keep = lemma.given.get("keep", 1)
         reason = f"an analysis of {_count(len(pairs), 'case')} shows" if pairs else "their sizes show"
         yield f"any {lemma.bound - 1 - spare} of the cuts leave at least {keep + 1} concepts, as {reason}", None
         if spare:
             yield f"after that, {self.count(lemma, spare)}", None
 
-    def mistakes(self, lemma: Lemma) -> Iterator[Line]:
-        every = {part for x in range(self.game.m) for part in self.game.split(x, lemma.members).values()}
+    def mistakes(self, lemma: AdversaryLemma) -> Iterator[Line]:
+        every = {part for x in range(self.game.m) for part in self.game.labels.split(x, lemma.members).values()}
         unproved = {part for part in every if not self.keeping(part, lemma)}
         images = unproved - lemma.unreached(set(unproved), every, Symmetry.of_set)
         mirrored = ("keep the image of a hard set under a symmetry", None)
         for x in range(self.game.m):
-            parts = self.game.split(x, lemma.members)
+            parts = self.game.labels.split(x, lemma.members)
+            if len(parts) == 1:
+                continue
             hard = [(label, line) for label, part in parts.items() if (line := self.keeping(part, lemma))]
             hard += [(label, mirrored) for label, part in parts.items() if part in images]
-            for turn, (label, (words, child)) in enumerate(hard[:2] if len(parts) > 1 else ()):
-                guess = f"{'not ' * (turn == 0)}{self.name('labels', hard[0][0])}"
+            first = self.name("labels", hard[0][0])
+            for guess, (label, (words, child)) in zip((f"not {first}", first), hard):
                 place = f"at {self.name('instances', x)}, if the prediction is {guess}"
                 yield f"{place}: say {self.name('labels', label)} and {words}", child

@@ -25,6 +25,7 @@ RULES = {
     lemmas.COVER: "cover",
     lemmas.MISTAKES: "mistakes",
 }
+USING_SYMMETRY = (lemmas.ASK, lemmas.ADVERSARY, lemmas.MISTAKES)  # The last of their details is a group, or None.
 
 
 def certify(problem: Problem, bounds: Bounds, play: OptimalPlay) -> Certificate:
@@ -32,11 +33,14 @@ def certify(problem: Problem, bounds: Bounds, play: OptimalPlay) -> Certificate:
     count, instances = problem.cls.shape
     if count * instances > MAX_CELLS:
         raise TooLarge(f"{problem.cls.name} has {count * instances:,} cells, and the checker reads {MAX_CELLS:,}")
-    writer, everyone = _Writer(problem, play.rules), np.arange(count)
     plain = play.rules.plain_cost
-    lower, upper = bounds.lower, plain if bounds.upper is None else bounds.upper
+    lower = bounds.lower
+    upper = plain if bounds.upper is None else bounds.upper
+    # The checker needs no lemma for the plain cost, nor for a bound of 0 or a lower bound of 1.
+    everyone = np.arange(count)
     strategy = play.search.prove(everyone, upper, lemmas.UPPER) if 0 < upper < plain else []
     adversary = play.search.prove(everyone, lower, lemmas.LOWER) if lower > 1 else []
+    writer = _Writer(problem, play.rules)
     document = {
         "format": FORMAT,
         "measure": str(problem.measure),
@@ -56,7 +60,7 @@ def question(problem: Problem) -> dict[str, Any]:
     cls = problem.cls
     names = {"class": cls.name, "concepts": list(map(show, cls.concepts)), "instances": list(map(show, cls.instances))}
     fields: dict[str, Any] = {"names": names, "matrix": _written_labels(problem)[cls.codes].tolist()}
-    if cls.labels.dtype.kind not in "iu":
+    if not _has_whole_labels(problem):
         names["labels"] = list(map(show, cls.labels.tolist()))
     if problem.distance is not None:
         distance = problem.distances
@@ -67,14 +71,20 @@ def question(problem: Problem) -> dict[str, Any]:
     return fields
 
 
+def _has_whole_labels(problem: Problem) -> bool:
+    return problem.cls.labels.dtype.kind in "iu"
+
+
 def _written_labels(problem: Problem) -> np.ndarray:
+    """Whole numbers stand for themselves, and other labels are numbered."""
     labels = problem.cls.labels
-    return labels if labels.dtype.kind in "iu" else np.arange(len(labels))
+    return labels if _has_whole_labels(problem) else np.arange(len(labels))
 
 
 class _Writer:
     def __init__(self, problem: Problem, rules: Rules) -> None:
-        self.rules, self.labels = rules, _written_labels(problem).tolist()
+        self.rules = rules
+        self.labels = _written_labels(problem).tolist()
         self.symmetries: list[dict[str, list[int]]] = []
         self._places: dict[bytes, int] = {}
 
@@ -88,26 +98,33 @@ class _Writer:
         elif rule == lemmas.PREDICT:
             written["steps"] = [[x, self.labels[code]] for x, code in zip(details[::2], details[1::2])]
         elif rule == lemmas.COVER:
-            written["cuts"], written["pairs"], spare, keep = details[0]
+            cuts, pairs, spare, keep = details[0]
+            written |= {"cuts": cuts, "pairs": pairs}
             if spare:
-                written["spare"], written["keep"] = spare, keep
-        if rule in (lemmas.ASK, lemmas.ADVERSARY, lemmas.MISTAKES) and details and details[-1] is not None:
-            written["symmetries"] = self._generators(details[-1], rule == lemmas.ADVERSARY)
+                written |= {"spare": spare, "keep": keep}
+        group = details[-1] if details and rule in USING_SYMMETRY else None
+        if group is not None:
+            generators = self._enough_for_queries(group) if rule == lemmas.ADVERSARY else group
+            written["symmetries"] = list(map(self._place, generators))
         return written
 
-    def _generators(self, group: np.ndarray, for_queries: bool) -> list[int]:
-        """List a group's generators. Where only the orbits of the queries matter, a few of them are enough."""
+    def _enough_for_queries(self, group: np.ndarray) -> np.ndarray:
+        """The first few generators, which give the queries the same orbits as all do."""
         count, instances = self.rules.cls.shape
         queries = group.shape[1] - count - instances
-        if for_queries:
-            orbits, enough = point_orbits(group, count, queries), 1
-            while (point_orbits(group[:enough], count, queries) != orbits).any():
-                enough += 1
-            group = group[:enough]
-        places = []
-        for generator in group:
-            places.append(self._places.setdefault(generator.tobytes(), len(self.symmetries)))
-            if places[-1] == len(self.symmetries):
-                moved = generator[-instances:] - (count + queries)
-                self.symmetries.append({"concepts": generator[:count].tolist(), "instances": moved.tolist()})
-        return places
+        orbits = point_orbits(group, count, queries)
+        enough = 1
+        while (point_orbits(group[:enough], count, queries) != orbits).any():
+            enough += 1
+        return group[:enough]
+
+    def _place(self, generator: np.ndarray) -> int:
+        """Its place in the list of symmetries. A generator moves the concepts, then the queries, then the instances."""
+        key = generator.tobytes()
+        if key not in self._places:
+            count, instances = self.rules.cls.shape
+            first_instance = len(generator) - instances
+            moved = generator[first_instance:] - first_instance
+            self._places[key] = len(self.symmetries)
+            self.symmetries.append({"concepts": generator[:count].tolist(), "instances": moved.tolist()})
+        return self._places[key]

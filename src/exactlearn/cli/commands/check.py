@@ -17,7 +17,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Check a certificate, and print the statement that it proves."""
-    from exactlearn.certificates.checking import explain
+    from exactlearn.certificates.verdicts import explain
 
     lines = max_lines if in_words else 0
     verdict, text = explain(file, lines, time_limit=time_limit, memory_limit=bytes_of(memory_limit))
