@@ -28,11 +28,10 @@ from exactlearn_solvers.smt.terms import Point, Term
 
 
 @dataclass(frozen=True)
-class SymbolicStrategy(FormulaPolicy):
+class SymbolicPolicy(FormulaPolicy):
     """A policy that keeps the version space as a formula."""
 
     problem: Problem
-    bound: int
 
     def play(self, target: Any, tie_break: TieBreak | None) -> Run:
         cls = self.problem.cls.symbolic()
@@ -79,7 +78,7 @@ class SymbolicStrategy(FormulaPolicy):
         return lines
 
 
-class Elimination(SymbolicStrategy):
+class Elimination(SymbolicPolicy):
     """Ask where two remaining concepts differ."""
 
     def _queries(self, space: VersionSpace) -> Dialogue:
@@ -91,7 +90,7 @@ class Elimination(SymbolicStrategy):
 
 
 @dataclass(frozen=True)
-class FixedQueries(SymbolicStrategy):
+class FixedQueries(SymbolicPolicy):
     """Ask `instances` in turn."""
 
     instances: Sequence[Point]
@@ -160,7 +159,7 @@ class Sweeps(FixedQueries):
         return [str(Sweep(x, prediction=self.prediction)) for x in self.instances]
 
 
-class ParameterSearch(SymbolicStrategy):
+class ParameterSearch(SymbolicPolicy):
     """Find each parameter, a whole number, by a binary search."""
 
     def _queries(self, space: VersionSpace) -> Dialogue:

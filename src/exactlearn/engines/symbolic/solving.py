@@ -145,5 +145,5 @@ def beyond_tables(
     finally:
         progress.engine = "z3"
         progress.lower, progress.upper = lower.bound, upper and upper.reason.bound
-        progress.policy = upper and upper.strategy(problem, upper.reason.bound)
+        progress.policy = upper.policy(problem) if upper else None
         progress.evidence = lower, upper and upper.reason

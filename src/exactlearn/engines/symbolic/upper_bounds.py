@@ -19,7 +19,7 @@ from exactlearn.engines.symbolic.rules import (
     ParameterSearch,
     RadiusSearch,
     Sweeps,
-    SymbolicStrategy,
+    SymbolicPolicy,
     compares,
 )
 from exactlearn.formulas.concept import Concept
@@ -38,7 +38,7 @@ MAX_CONTRASTIVE_QUERIES = 8
 
 class Upper(NamedTuple):
     reason: Reason
-    strategy: Callable[[Problem, int], SymbolicStrategy]  # Given the problem and the bound.
+    policy: Callable[[Problem], SymbolicPolicy]
 
 
 def by_elimination(pair: ConfusablePair, limits: Limits) -> Upper | None:
@@ -134,8 +134,8 @@ def by_bisection(problem: Problem, limits: Limits) -> Iterator[Upper]:
     if pair := _settled_at_corners(replace(problem, measure=MinimumDistance()), [Query], limits):
         reason, steps = _proved(pair).reason, diameter.bit_length()
         argument = f"{steps} radii find a nearest contrast, and under cs_min {reason.argument}"
-        strategy = partial(RadiusSearch, instances=[round.x for round in pair.rounds], diameter=diameter)
-        yield Upper(Reason(reason.bound * steps, argument, reason.formula), strategy)
+        policy = partial(RadiusSearch, instances=[round.x for round in pair.rounds], diameter=diameter)
+        yield Upper(Reason(reason.bound * steps, argument, reason.formula), policy)
 
 
 def by_separation(problem: Problem, shorter_than: float, limits: Limits) -> Iterator[Upper]:
