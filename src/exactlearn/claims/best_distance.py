@@ -14,7 +14,8 @@ from exactlearn.claims.orderings import as_metric
 from exactlearn.claims.quantities import solved
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core import arguments
-from exactlearn.core.errors import Interrupted, TooLarge
+from exactlearn.core.errors import TooLarge
+from exactlearn.core.stopping import keeping
 from exactlearn.matrices.distances import measured
 from exactlearn.measures.problem import Problem
 from exactlearn.results.result import Result
@@ -52,13 +53,21 @@ def best_distance(
 ) -> BestDistance:
     """Return the least `cs_min` of `cls` over all distances, or all metrics, with a distance that achieves it.
 
+    Args:
+        cls: A `ConceptClass` or a matrix, of up to 256 concepts and 32 instances.
+        metric: Whether the distance must be a metric.
+        time_limit: Seconds, after which the result has proved bounds and the best distance so far.
+        memory_limit: Bytes for the formula and each search. By default 1.5 GB.
+        progress: Whether to show the bounds on stderr, once two seconds have passed.
+
     >>> best = best_distance(["101", "001", "011", "010"])
     >>> best.value, best.distance.shape
     (2, (3, 3))
     """
     with arguments.limits(time_limit, memory_limit, progress) as limits:
         problem = Problem.of(cls, "cs_min", "discrete")
-        cls, best = problem.cls, BestDistance(problem=problem, engine="sat", metric=metric)
+        cls = problem.cls
+        best = BestDistance(problem=problem, engine="sat", metric=metric)
 
         def adopt(distance: Any) -> None:
             nonlocal best
@@ -82,7 +91,8 @@ def best_distance(
             adopt(measured(cls, "discrete").values)
             if cls.distance is not None:
                 own = measured(cls, limits=limits).ranks + 1 - np.eye(cls.shape[1], dtype=np.int64)
-                if (start := as_metric(own) if metric else own) is not None:
+                start = as_metric(own) if metric else own
+                if start is not None:
                     adopt(start)
             with Cadical153() as solver:
                 formula = _Synthesis(cls, metric, solver, limits)
@@ -95,12 +105,8 @@ def best_distance(
                     if not best.exact:
                         raise AssertionError(f"the synthesised distance does not achieve {best.lower}")
 
-        try:
+        with keeping(lambda: best):
             supervised(search, limits, uses_z3=False)
-        except LimitReached:
-            pass
-        except KeyboardInterrupt:
-            raise Interrupted(best) from None
         return replace(best, seconds=limits.elapsed)
 
 

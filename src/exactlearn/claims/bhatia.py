@@ -12,14 +12,15 @@ from functools import cache
 from itertools import combinations, product
 from typing import Any
 
-from exactlearn import families, lrc
+from exactlearn import families
 from exactlearn.claims.logarithms import log, log2
 from exactlearn.claims.statements import Case, Values, statement
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.names import show
-from exactlearn.learners.counterexamples.expectation import plain, written
+from exactlearn.learners.counterexamples.expectation import Expectation, expected, plain, written
 from exactlearn.learners.counterexamples.learners import Majority, Randomized
 from exactlearn.learners.counterexamples.setting import Setting, VersionSpace
+from exactlearn.learners.counterexamples.teachers import worst_case
 from exactlearn_solvers.runtime.limits import LimitReached
 
 HALF, FOUR_THIRDS = Fraction(1, 2), Fraction(4, 3)
@@ -54,9 +55,9 @@ def _case(setting: Setting, holds: bool, note: str = "") -> Case:
     return Case(setting.cls, holds, given.removesuffix("; "))
 
 
-def _expected(value: Values, setting: Setting, learner: str, **options: Any) -> lrc.Expectation:
+def _expected(value: Values, setting: Setting, learner: str, **options: Any) -> Expectation:
     given = setting.cls, learner, setting.weights, setting.prior
-    cost = lrc.expected(*given, time_limit=value.limits.remaining, progress=False, **options)
+    cost = expected(*given, time_limit=value.limits.remaining, progress=False, **options)
     if not cost.exact:
         raise LimitReached(str(cost))
     return cost
@@ -376,7 +377,7 @@ def _theorem_33(value: Values) -> Iterator[Case]:
         for eps in (Fraction(1, 10), Fraction(1, 5)):
             costs = [_expected(value, Setting(cls), name, eps=eps) for name in ("anti_majority", "arbitrary")]
             needed = [max(cost.rounds_needed(delta, target) for target in cls.concepts) for cost in costs]
-            most = lrc.worst_case(cls, "arbitrary", eps=eps, progress=False).value
+            most = worst_case(cls, "arbitrary", eps=eps, progress=False).value
             bound = math.floor(_pac_bound(len(cls), eps, delta))
             note = f"anti_majority needs {needed[0]}, a random learner {needed[1]}, any learner at most {most}"
             yield Case(cls, most <= bound, f"ε = {eps}, δ = {delta}: {note}; the bound is {bound}")

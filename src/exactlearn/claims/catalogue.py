@@ -8,7 +8,8 @@ from importlib import import_module
 from exactlearn.claims.findings import Finding
 from exactlearn.claims.statements import CATALOGUE
 from exactlearn.core import arguments
-from exactlearn.core.errors import InputError, Interrupted
+from exactlearn.core.errors import InputError
+from exactlearn.core.stopping import keeping
 from exactlearn_solvers.runtime.limits import LimitReached
 
 SOURCES = ("poster", "bhatia", "inequalities")  # Each is a module that adds its statements when imported.
@@ -25,29 +26,32 @@ class Findings(dict[str, Finding]):
 
 
 def verify(*names: str, time_limit: float | None = None, progress: bool = True) -> Findings:
-    """Check the named statements, or all, each within `time_limit` seconds.
+    """Check the papers' statements on small instances. "Unrefuted" holds on the range that the verdict states.
 
-    A name may be partial, such as "theorem 2" or "bhatia". "Unrefuted" holds on the range that the verdict states.
     The certificates of a counterexample's game values are checked before it is reported.
+
+    Args:
+        names: Statements, in full or in part, such as "theorem 2" or "bhatia". By default all.
+        time_limit: Seconds for each statement, after which its verdict is "unknown".
+        progress: Whether to show the count on stderr, once two seconds have passed.
     """
     findings = Findings()
-    try:
+    with keeping(lambda: findings) as stop:
         for finding in verifying(*names, time_limit=time_limit, progress=progress):
             findings[finding.name] = finding
-    except KeyboardInterrupt:
-        raise Interrupted(findings) from None
+    if stop.reason:  # Some of the verdicts must not pass for all.
+        raise LimitReached(stop.reason)
     return findings
 
 
 def verifying(*names: str, time_limit: float | None = None, progress: bool = True) -> Iterator[Finding]:
     """Yield the verdicts of `verify` one by one."""
     for name, text in statements(*names).items():
-        with arguments.limits(time_limit, None, progress) as limits:
-            try:
-                limits.check()
-                finding = CATALOGUE[name][1](limits)
-            except LimitReached as reason:
-                finding = Finding("unknown", text, f"stopped: {reason}", stopped=True)
+        with arguments.limits(time_limit, None, progress) as limits, keeping(lambda: None) as stop:
+            limits.check()
+            finding = CATALOGUE[name][1](limits)
+        if stop.reason:
+            finding = Finding("unknown", text, f"stopped: {stop.reason}", stopped=True)
         yield replace(_certified(finding), name=name)
 
 

@@ -81,6 +81,10 @@ def certificate_file(folder: Any, number: int, name: str = "") -> Path:
     return Path(folder) / f"{name or UNNAMED}-{number}.json"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def rows_of(cls: ConceptClass) -> str:
     return " ".join(show(tuple(row)) for row in cls.matrix.tolist())
 
@@ -90,8 +94,7 @@ def described(cls: ConceptClass | None, results: Sequence[Result], note: str = "
     lines = []
     if cls is not None:
         name = cls.name if cls.family else f"rows {rows_of(cls)}"
-        sizes = ", ".join(f"{n} {what}{'s' * (n > 1)}" for n, what in zip(cls.shape, ("concept", "instance")))
-        lines.append(f"counterexample: {name} ({sizes})")
+        lines.append(f"counterexample: {name} ({counted(len(cls), 'concept')}, {counted(cls.shape[1], 'instance')})")
         if isinstance(cls.distance, np.ndarray):
             lines.append(f"distance: {cls.distance.tolist()}")
     for result in results:

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from exactlearn.claims.orderings import every_distance
-from exactlearn.claims.quantities import quantity
+from exactlearn.claims.quantities import column, quantity_of
 from exactlearn.claims.statements import Case, Values, claim, statement
 from exactlearn.claims.universe import Universe, class_of, tables_of
 from exactlearn.matrices.distances import Distance
@@ -28,12 +28,13 @@ claim("inequality-shattering", "vc ≤ littlestone ≤ ⌊log₂ |C|⌋", "vc <=
     "every binary class on up to 3 instances under every distance, and on 4 under every 500th",
 )
 def _(value: Values) -> Iterator[Case]:
+    cs_min = quantity_of("cs_min")
     for n in range(1, 5):
         distances = list(islice(every_distance(n, metric=False), 0, None, 1 if n < 4 else 500))
         for masks in Universe(n, "permutations").chunks(4096, value.limits):
             batch = Batch(tables_of(masks, n), value.limits)
-            excess = np.array([quantity("cs_min", batch, Distance("matrix", ranks)) for ranks in distances])
-            excess -= quantity("cs_min", batch, Distance("discrete", 1 - np.eye(n, dtype=np.int64)))
+            excess = np.array([column(cs_min, batch, Distance("matrix", ranks)) for ranks in distances])
+            excess -= column(cs_min, batch, Distance("discrete", 1 - np.eye(n, dtype=np.int64)))
             for table, own in zip(batch.tables, excess.T):
                 cls = class_of(table, distances[own.argmax()])
                 yield Case(cls, own.max() <= 0 or value(cls, "cs_min") <= value(cls, "cs_min", distance="discrete"))

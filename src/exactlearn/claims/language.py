@@ -3,13 +3,14 @@
 import math
 import operator
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fractions import Fraction
 from typing import Any, NoReturn
 
 from exactlearn.claims.logarithms import Real, log2
+from exactlearn.claims.quantities import Quantity
 from exactlearn.core.errors import InputError
 
 MAX_TOKENS = 400
@@ -55,15 +56,16 @@ _TOKEN = re.compile(r"[0-9]*\.?[0-9]+|[^\W\d]\w*|==>|[-=]>|[<>=!]=|\*\*|\S")
 
 @dataclass(frozen=True)
 class Formula:
-    """A parsed claim, and the `names` of the quantities in it.
+    """A parsed claim, and the `quantities` in it by their names.
 
-    >>> parse("concepts > 1 -> vc <= log2(concepts)", ["vc", "concepts"]).holds({"vc": 2, "concepts": 3})
+    >>> from exactlearn.claims.quantities import named_quantities
+    >>> parse("concepts > 1 -> vc <= log2(concepts)", named_quantities()).holds({"vc": 2, "concepts": 3})
     False
     """
 
     text: str
     tree: Tree
-    names: tuple[str, ...]
+    quantities: dict[str, Quantity]
 
     def holds(self, values: Mapping[str, Any]) -> bool:
         """Decide the claim exactly. Raises `ArithmeticError` where it is undefined."""
@@ -74,8 +76,8 @@ class Formula:
         return _margin(self.tree, values)
 
     def assuming(self, premise: "Formula") -> "Formula":
-        names = tuple(dict.fromkeys(premise.names + self.names))
-        return Formula(f"if {premise.text} then {self.text}", ("or", ("not", premise.tree), self.tree), names)
+        tree = ("or", ("not", premise.tree), self.tree)
+        return Formula(f"if {premise.text} then {self.text}", tree, premise.quantities | self.quantities)
 
 
 def _value(tree: Tree, values: Mapping[str, Any]) -> Any:
@@ -91,7 +93,9 @@ def _margin(tree: Tree, values: Mapping[str, Any]) -> float:
     operation, *operands = tree
     if operation not in COMPARISONS:
         margins = [_margin(operand, values) for operand in operands]
-        return -margins[0] if operation == "not" else min(margins) if operation == "and" else max(margins)
+        if operation == "not":
+            return -margins[0]
+        return min(margins) if operation == "and" else max(margins)
     try:
         gap = abs(float(_value(("-", *operands), values))) + 0.5
         return gap if _value(tree, values) else -gap
@@ -99,25 +103,26 @@ def _margin(tree: Tree, values: Mapping[str, Any]) -> float:
         return 0.0
 
 
-def parse(text: str, names: Collection[str]) -> Formula:
-    """Read a claim over the quantities `names`. An error points at its cause."""
-    parser = _Parser(text, names)
+def parse(text: str, known: Mapping[str, Quantity]) -> Formula:
+    """Read a claim over the `known` quantities. An error points at its cause."""
+    parser = _Parser(text, known)
     tree = parser.operand(0, condition=True)
     parser.expect("", "an operator or the end of the claim")
-    return Formula(parser.text, tree, tuple(parser.used))
+    return Formula(parser.text, tree, parser.used)
 
 
 class _Parser:
     """Precedence climbing over the tokens, of which the last is empty."""
 
-    def __init__(self, text: str, names: Collection[str]) -> None:
-        self.text, self.names = " ".join(text.split()), names
+    def __init__(self, text: str, known: Mapping[str, Quantity]) -> None:
+        self.text = " ".join(text.split())
+        self.known = known
         found = list(_TOKEN.finditer(self.text))
         if len(found) > MAX_TOKENS:
             raise InputError(f"the claim has {len(found):,} symbols; the limit is {MAX_TOKENS}")
         self.tokens = [_SPELLINGS.get(match[0].lower(), match[0].lower()) for match in found] + [""]
         self.spans = [match.span() for match in found] + [(len(self.text), len(self.text) + 1)]
-        self.used: dict[str, None] = {}
+        self.used: dict[str, Quantity] = {}
         self.at = self.depth = 0
 
     def fail(self, message: str, first: int, last: int = 0) -> NoReturn:
@@ -152,7 +157,8 @@ class _Parser:
         first, compared = self.at, None
         left = self.start()
         while _BINDING.get(symbol := self.tokens[self.at], 0) > binding:
-            logical, chained = _BINDING[symbol] < _BINDING["<"], symbol in COMPARISONS and compared is not None
+            logical = _BINDING[symbol] < _BINDING["<"]
+            chained = symbol in COMPARISONS and compared is not None
             self.check(compared if chained else left, logical, first)
             self.at += 1
             right = self.operand(_BINDING[symbol] - (symbol in ("->", "**")), logical)
@@ -187,17 +193,18 @@ class _Parser:
             while self.accept(","):
                 arguments.append(self.operand(0))
             self.expect(")")
-            if (len(arguments) > 1) != (several := token in ("min", "max")):
+            several = token in ("min", "max")
+            if (len(arguments) > 1) != several:
                 self.fail(f"{token} takes {'two or more numbers' if several else 'one number'}", first, self.at - 1)
             return (token, *arguments)
         if re.fullmatch(r"[0-9]{0,99}\.?[0-9]{1,99}", token):
             return Fraction(token)
-        if token in self.names:
-            self.used[token] = None
+        if token in self.known:
+            self.used[token] = self.known[token]
             return token
         if not token[:1].isidentifier() or token in _BINDING:
             self.fail("syntax error: expected a number, a name or a bracket", first)
-        known = [*self.names, *FUNCTIONS]
+        known = [*self.known, *FUNCTIONS]
         close = get_close_matches(token, known, 1)
         hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
         self.fail(f"unknown name {self.text[slice(*self.spans[first])]!r} ({hint})", first)

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from exactlearn.claims.quantities import COSTS
+from exactlearn.claims.quantities import is_slow
 from exactlearn.claims.questions import Counterexample, Question
 from exactlearn.claims.universe import Tables, cube
 from exactlearn.measures.batch import Batch
 from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.runtime.limits import Limits
 
-MAX_CONCEPTS, MAX_CONCEPTS_WITH_COSTS = 64, 10
+MAX_CONCEPTS, MAX_CONCEPTS_IF_SLOW = 64, 10
 CLIMBERS, SLOW_CLIMBERS = 32, 2
 STEPS = 24
 NEAR, FAR = 4, 8  # Random gaps lie between these, so that the symmetric ones are metrics.
@@ -25,8 +25,8 @@ class Climber:
 
     def attempt(self, instances: int, max_concepts: int | None) -> tuple[int, Counterexample | None]:
         """Climb from random classes of a random size. Return how many were tried, and a counterexample if any."""
-        costly = any(name in COSTS for name in self.question.claim.names)
-        most = min(2**instances, max_concepts or math.inf, MAX_CONCEPTS_WITH_COSTS if costly else MAX_CONCEPTS)
+        costly = any(map(is_slow, self.question.claim.quantities.values()))
+        most = min(2**instances, max_concepts or math.inf, MAX_CONCEPTS_IF_SLOW if costly else MAX_CONCEPTS)
         size = int((most + 1) ** self.random.uniform(0.3, 1))
         starts = [self._start(instances, size) for _ in range(SLOW_CLIMBERS if self.question.slow else CLIMBERS)]
         tables = np.array([table for table in starts if len(table) == len(starts[0])])
@@ -97,7 +97,8 @@ class Climber:
 
     def _changed(self, tables: Tables, distances: Ints | None) -> tuple[Tables, Ints | None]:
         count, size, instances = tables.shape
-        each, (rows, x, y) = np.arange(count), self.random.integers(0, [size, instances, instances], (count, 3)).T
+        each = np.arange(count)
+        rows, x, y = self.random.integers(0, [size, instances, instances], (count, 3)).T
         tables = tables.copy()
         tables[each, rows, x] ^= 1
         if distances is not None and self.question.every_distance:

@@ -9,12 +9,13 @@ from the algebra. Anything else is decided by intervals, narrowed until they exc
 
 import math
 from collections import Counter, defaultdict
-from decimal import Context
 from fractions import Fraction
 from functools import lru_cache, total_ordering
 from typing import Any
 
-DIGITS = (20, 80, 320, 1280)
+import gmpy2
+
+PRECISIONS = (64, 256, 1024, 4352)  # In bits.
 LARGEST_TRIED_FACTOR = 10_000
 
 # An atom stands for the log2 of an odd number, of "e", or of a Real given by its two polynomials.
@@ -87,13 +88,13 @@ class Real:
 
     def _within(self, narrow: Any) -> Fraction:
         """Return the lower end of the first enclosing interval that is `narrow`."""
-        for digits in DIGITS:
+        for bits in PRECISIONS:
             try:
-                if narrow(*(interval := _enclose(self.top, self.bottom, digits))):
+                if narrow(*(interval := _enclose(self.top, self.bottom, bits))):
                     return interval[0]
             except Undecided:
                 continue
-        raise Undecided(f"two numbers agree on {DIGITS[-1]} digits and could not be shown equal")
+        raise Undecided(f"two numbers agree on {PRECISIONS[-1]} bits and could not be shown equal")
 
 
 def log2(number: Any) -> Any:
@@ -171,39 +172,38 @@ def _product(left: Interval, right: Interval) -> Interval:
     return min(corners), max(corners)
 
 
-def _enclose(top: Polynomial, bottom: Polynomial, digits: int) -> Interval:
-    return _divided(_evaluate(top, digits), _evaluate(bottom, digits))
-
-
-def _divided(top: Interval, bottom: Interval) -> Interval:
-    if bottom[0] <= 0 <= bottom[1]:
+def _enclose(top: Polynomial, bottom: Polynomial, bits: int) -> Interval:
+    low, high = _evaluate(bottom, bits)
+    if low <= 0 <= high:
         raise Undecided
-    return _product(top, (1 / bottom[1], 1 / bottom[0]))
+    return _product(_evaluate(top, bits), (1 / high, 1 / low))
 
 
-def _evaluate(polynomial: Polynomial, digits: int) -> Interval:
+def _evaluate(polynomial: Polynomial, bits: int) -> Interval:
     low = high = Fraction(0)
     for monomial, factor in polynomial:
         term = (factor, factor)
         for atom in Counter(dict(monomial)).elements():
-            term = _product(term, _enclose_atom(atom, digits))
+            term = _product(term, _enclose_atom(atom, bits))
         low, high = low + term[0], high + term[1]
     return low, high
 
 
 @lru_cache(4096)
-def _enclose_atom(atom: Any, digits: int) -> Interval:
-    natural = (Fraction(1), Fraction(1))
-    if atom != "e":
-        low, high = (Fraction(atom), Fraction(atom)) if isinstance(atom, int) else _enclose(atom[0], atom[1], digits)
-        if low <= 0:
-            raise Undecided
-        natural = _natural(low, digits)[0], _natural(high, digits)[1]
-    return _divided(natural, _natural(Fraction(2), digits))
+def _enclose_atom(atom: Any, bits: int) -> Interval:
+    down, up = (gmpy2.context(precision=bits, round=way) for way in (gmpy2.RoundDown, gmpy2.RoundUp))
+    if atom == "e":
+        return 1 / _rational(up.const_log2()), 1 / _rational(down.const_log2())
+    low, high = (Fraction(atom), Fraction(atom)) if isinstance(atom, int) else _enclose(atom[0], atom[1], bits)
+    if low <= 0:
+        raise Undecided
+    return _rounded_log2(low, down), _rounded_log2(high, up)
 
 
-def _natural(number: Fraction, digits: int) -> Interval:
-    """Enclose ln(number). Decimal rounds a logarithm correctly, so each is off by less than its last digit."""
-    top, bottom = (Fraction(Context(prec=digits).ln(part)) for part in number.as_integer_ratio())
-    error = (top + bottom) / 10 ** (digits - 1)
-    return top - bottom - error, top - bottom + error
+def _rounded_log2(number: Fraction, context: Any) -> Fraction:
+    """MPFR rounds the number and then its logarithm in the context's one direction."""
+    return _rational(context.log2(gmpy2.mpfr(gmpy2.mpq(number), 0, context=context)))
+
+
+def _rational(number: Any) -> Fraction:
+    return Fraction(*map(int, number.as_integer_ratio()))

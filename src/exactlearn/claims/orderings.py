@@ -1,4 +1,4 @@
-"""Every distance at once. A game depends only on how each instance orders the others, with ties."""
+"""Every distance at once. For measures that depend only on how each instance orders the others, with ties."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache, reduce
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn.measures.batch import Batch
+from exactlearn.measures.measure import Measure
 from exactlearn_solvers.bits.sets import Ints, Words, pack
 
 NODES_PER_STEP = 2048
@@ -59,8 +60,14 @@ def _extends_to_metric(instances: int, choices: tuple[int, ...]) -> bool:
     return as_metric(orderings(instances)[np.arange(len(choices)), list(choices)]) is not None
 
 
+def can_prune(measures: Sequence[Measure]) -> bool:
+    """Whether `first_failure` applies: it knows two forms of reply, and holds the values of two games in a word."""
+    forms = [getattr(measure, "reply_form", None) for measure in measures]
+    return 0 < len(forms) <= 2 and set(forms) <= {"nearest", "within"}
+
+
 def first_failure(
-    batch: Batch, measures: Sequence[str], breaks: NDArray[np.bool_], metric: bool
+    batch: Batch, measures: Sequence[Any], breaks: NDArray[np.bool_], metric: bool
 ) -> tuple[int, Any] | None:
     """Return the first class, with a distance, on which a claim about the contrastive `measures` fails.
 
@@ -70,8 +77,9 @@ def first_failure(
     """
     n, options = batch.instances, orderings(batch.instances)
     ways, menu = options.shape[1], options.reshape(-1, n)
-    # Breaking a tie never raises cs_min, and cs_prox needs only each ball, which two ranks can give.
-    hopeful = {"cs_min": options[0].max(axis=1) == n - 1, "cs_prox": options[0].max(axis=1) <= 2}
+    # Breaking a tie never raises the cost of nearest replies, and two ranks can give any ball.
+    ranks_used = options[0].max(axis=1)
+    hopeful = {"nearest": ranks_used == n - 1, "within": ranks_used <= 2}
     # A set of combinations of values is one word. `below[m, v]` holds those in which measure m is less than v.
     grid = np.indices(breaks.shape[1:]).reshape(len(measures), 1, -1)
     below, failing = pack(grid < np.arange(n + 2)[:, None])[..., 0], pack(breaks.reshape(batch.count, -1))[:, 0]
@@ -83,15 +91,17 @@ def first_failure(
     def tighten(nodes: NDArray[Any], depth: int, m: int, side: str) -> NDArray[Any]:
         """Compute one bound wherever it could remove a doubt, and drop the nodes that are left with none."""
         lower, upper = nodes["lower"][:, m], nodes["upper"][:, m]
-        due = doubts(nodes) & (below[m, upper] if side == "lower" else ~below[m, lower + 1]) != 0
+        form = measures[m].reply_form
+        removable = below[m, upper] if side == "lower" else ~below[m, lower + 1]
+        due = (doubts(nodes) & removable) != 0
         if depth == n:
             due = lower < upper
-        offered = hopeful[measures[m]].nonzero()[0] if side == "lower" else [0]
+        offered = hopeful[form].nonzero()[0] if side == "lower" else [0]
         open_rows = np.array([x * ways + k for x in range(depth, n) for k in offered], np.int64)
         picks = np.hstack([nodes["rows"][due, :depth] + ways * np.arange(depth), np.tile(open_rows, (due.sum(), 1))])
         if due.any():
             nodes[side][due, m] = batch.contrastive(
-                measures[m] == "cs_prox", nodes["class"][due], picks[0] // ways, picks, menu
+                form == "within", nodes["class"][due], picks[0] // ways, picks, menu
             )
         if depth == n:
             lower[:] = upper
@@ -101,7 +111,8 @@ def first_failure(
     roots = np.zeros(
         batch.count, [("class", np.int64), ("rows", np.int64, (n,)), ("lower", *bounds), ("upper", *bounds)]
     )
-    roots["class"], roots["lower"], roots["upper"] = range(batch.count), batch.concepts > 1, min(n, batch.concepts - 1)
+    roots["class"] = range(batch.count)
+    roots["lower"], roots["upper"] = batch.concepts > 1, min(n, batch.concepts - 1)
     stack = [(0, roots)]
     while stack:
         depth, nodes = stack.pop()

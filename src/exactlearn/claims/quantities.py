@@ -1,6 +1,7 @@
-"""The quantities that a census or a claim may name, computed for many small classes at once."""
+"""The quantities that a census or a claim may name: a measure, a size, or a learner's cost."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -9,65 +10,107 @@ from numpy.typing import NDArray
 
 from exactlearn.claims.universe import SYMMETRIES, class_of
 from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.core.errors import one_of
 from exactlearn.engines.batch import values_of
 from exactlearn.learners.counterexamples.expectation import expected
 from exactlearn.learners.counterexamples.learners import LEARNERS
 from exactlearn.matrices.distances import Distance
 from exactlearn.measures import registry
 from exactlearn.measures.batch import Batch
-from exactlearn.measures.problem import Problem, measure_of
+from exactlearn.measures.measure import Measure
+from exactlearn.measures.problem import MeasureLike, Problem, measure_of
 from exactlearn.results.result import Result
 from exactlearn.results.solving import run
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
-SIZES = ("concepts", "instances")
-# A learner's expected cost under uniform weights: for the worst target, or the mean. Its bare name is the worst.
-COSTS = {f"{learner}{end}": (learner, end[1:] or "worst") for learner in LEARNERS for end in ("", "_worst", "_mean")}
-QUANTITIES = (*registry.names(), *SIZES, *COSTS)
+
+@dataclass(frozen=True)
+class Size:
+    """The number of "concepts" or of "instances"."""
+
+    name: str
+
+    needs_distance = False
+    respects = "flips"
+
+    def of(self, cls: ConceptClass, limits: Limits) -> int:
+        return len(getattr(cls, self.name))
+
+    def on_batch(self, batch: Batch, distance: Distance | None) -> NDArray[Any]:
+        return np.full(batch.count, getattr(batch, self.name))
+
+    def __str__(self) -> str:
+        return self.name
 
 
-def symmetry_of(names: Iterable[str]) -> str:
+@dataclass(frozen=True)
+class Cost:
+    """A learner's expected cost under uniform weights: the "_mean", or else for the worst target."""
+
+    learner: str
+    suffix: str
+
+    needs_distance = False
+
+    @property
+    def respects(self) -> str:
+        """A learner that breaks ties by the order of the rows respects no symmetry."""
+        is_untied = self.learner in ("randomized", "arbitrary", "pac") or str(self) == "optimal_mean"
+        return "flips" if is_untied else "none"
+
+    def of(self, cls: ConceptClass, limits: Limits) -> Fraction:
+        found = expected(cls, self.learner, rounds=0, time_limit=limits.remaining, progress=False)
+        if not found.exact:
+            limits.check()
+            raise LimitReached(found.stopped)
+        return found.mean if self.suffix == "_mean" else found.worst
+
+    def on_batch(self, batch: Batch, distance: Distance | None) -> NDArray[Any]:
+        return np.array([self.of(class_of(table), batch.limits) for table in batch.tables], object)
+
+    def __str__(self) -> str:
+        return self.learner + self.suffix
+
+
+Quantity = Measure | Size | Cost
+
+
+def named_quantities() -> dict[str, Quantity]:
+    """Every quantity that has a name by now."""
+    measures = map(measure_of, registry.names())
+    costs = (Cost(learner, suffix) for learner in LEARNERS for suffix in ("", "_worst", "_mean"))
+    quantities: list[Quantity] = [*measures, Size("concepts"), Size("instances"), *costs]
+    return {str(quantity): quantity for quantity in quantities}
+
+
+def quantity_of(given: MeasureLike) -> Quantity:
+    if not isinstance(given, str):
+        return measure_of(given)
+    known = named_quantities()
+    return known[one_of("measure", given, known)]
+
+
+def symmetry_of(quantities: Iterable[Quantity]) -> str:
     """The largest symmetry that all these quantities respect."""
-
-    def respected(name: str) -> str:
-        if name in COSTS:  # A learner that breaks ties by the order of the rows respects none.
-            untied = COSTS[name][0] in ("randomized", "arbitrary", "pac") or name == "optimal_mean"
-            return "flips" if untied else "none"
-        return measure_of(name).respects if is_measure(name) else "flips"
-
-    return min(map(respected, names), key=SYMMETRIES.index, default="flips")
+    return min((quantity.respects for quantity in quantities), key=SYMMETRIES.index, default="flips")
 
 
-def solved(cls: ConceptClass, measure: str, limits: Limits, **options: Any) -> Result:
+def is_slow(quantity: Quantity) -> bool:
+    """Whether each class costs a call in Python, for want of a compiled loop."""
+    return isinstance(quantity, Cost) or type(quantity).on_batch is Measure.on_batch
+
+
+def column(quantity: Quantity, batch: Batch, distance: Distance | None = None) -> NDArray[Any]:
+    """Return a quantity for each class."""
+    if isinstance(quantity, Measure):
+        return values_of(quantity, batch, distance)
+    return quantity.on_batch(batch, distance)
+
+
+def solved(cls: ConceptClass, measure: MeasureLike, limits: Limits, **options: Any) -> Result:
     """Solve one class exactly, or raise `LimitReached`."""
     result = run(Problem.of(cls, measure, **options), "auto", limits)
     if not result.exact:
         limits.check()
         raise LimitReached(str(result))
     return result
-
-
-def cost(cls: ConceptClass, name: str, limits: Limits) -> Fraction:
-    learner, summary = COSTS[name]
-    found = expected(cls, learner, rounds=0, time_limit=limits.remaining, progress=False)
-    if not found.exact:
-        limits.check()
-        raise LimitReached(found.stopped)
-    return getattr(found, summary)
-
-
-def needs_distance(name: str) -> bool:
-    return is_measure(name) and measure_of(name).needs_distance
-
-
-def is_measure(name: str) -> bool:
-    return name not in SIZES and name not in COSTS
-
-
-def quantity(name: str, batch: Batch, distance: Distance | None = None) -> NDArray[Any]:
-    """Return a quantity for each class."""
-    if name in SIZES:
-        return np.full(batch.count, getattr(batch, name))
-    if name in COSTS:
-        return np.array([cost(class_of(table), name, batch.limits) for table in batch.tables], object)
-    return values_of(measure_of(name), batch, distance)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -13,17 +13,19 @@ from numpy.typing import NDArray
 
 from exactlearn.claims import orderings
 from exactlearn.claims.language import Formula, parse
-from exactlearn.claims.quantities import COSTS, QUANTITIES, needs_distance, quantity, symmetry_of
+from exactlearn.claims.quantities import Quantity, column, is_slow, named_quantities, quantity_of, symmetry_of
 from exactlearn.claims.universe import SYMMETRIES, Tables, class_of, distance_on
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.verdict import Verdict
 from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import Batch
+from exactlearn.measures.measure import Measure
 from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.runtime.limits import Limits
 
 PROPERTIES = {"intersection_closed": "permutations", "maximum": "flips"}  # With the symmetry that each respects.
+DISTANCES_PER_STEP = 256
 
 Counterexample = tuple[Tables, Any]  # One table, and a distance matrix or None.
 
@@ -34,11 +36,11 @@ class ReadsDistance(Exception):
 
 @dataclass(frozen=True)
 class Function:
-    """A claim in Python. It takes the quantities `names`, or without any it takes the class."""
+    """A claim in Python. It takes the `quantities` by name, or without any it takes the class."""
 
     text: str
     function: Callable[..., Any]
-    names: tuple[str, ...]
+    quantities: dict[str, Quantity]
 
     def holds(self, values: Mapping[str, Any]) -> bool:
         return _truth(self.function(**values))
@@ -56,30 +58,35 @@ def _truth(answer: Any) -> bool:
 def claim_of(claim: Any, premise: Any = None) -> Formula | Function:
     if premise is not None and not (isinstance(claim, str) and isinstance(premise, str)):
         raise InputError("a premise and its claim must both be text; for a test in Python, use `where`")
+    known = named_quantities()
     if isinstance(claim, str):
-        formula = parse(claim, QUANTITIES)
-        return formula if premise is None else formula.assuming(parse(premise, QUANTITIES))
+        formula = parse(claim, known)
+        return formula if premise is None else formula.assuming(parse(premise, known))
     if not callable(claim):
         raise InputError(f"a claim is text, such as 'sd <= mq', or a function, not {claim!r}")
     names = tuple(name for name, p in inspect.signature(claim).parameters.items() if p.default is p.empty)
-    if len(names) == 1 and names[0] not in QUANTITIES:
+    if len(names) == 1 and names[0] not in known:
         names = ()
-    elif not names or not set(names) <= set(QUANTITIES):
+    elif not names or not set(names) <= set(known):
         raise InputError(f"a claim takes one class, or quantities by name such as (sd, mq), not ({', '.join(names)})")
-    return Function(getattr(claim, "__name__", "the function"), claim, names)
+    return Function(getattr(claim, "__name__", "the function"), claim, {name: known[name] for name in names})
 
 
 def properties_of(where: Any) -> tuple[Any, ...]:
-    listed = () if where is None else where if isinstance(where, list | tuple) else (where,)
+    if where is None:
+        return ()
+    listed = where if isinstance(where, list | tuple) else [where]
     return tuple(
         test if callable(test) else one_of("property", "_".join(str(test).split()), PROPERTIES) for test in listed
     )
 
 
-class _Watched(ConceptClass):
+class _WithoutDistance(ConceptClass):
     """A class that has no distance yet, and notes whether one was wanted."""
 
-    wanted = False
+    def __init__(self, cls: ConceptClass) -> None:
+        vars(self).update(vars(cls))
+        self.wanted = False
 
     @property
     def distance(self) -> Any:
@@ -97,9 +104,27 @@ class Question:
     metric: bool
     contrastive: bool
 
+    def __post_init__(self) -> None:
+        for name, measure in self.on_distance.items():
+            if self.distance is None and not measure.reads_only_order:
+                raise InputError(
+                    f"{name} depends on the distances and not only on their order, so no search covers every"
+                    " distance; give one distance"
+                )
+
+    @property
+    def on_distance(self) -> dict[str, Measure]:
+        """The measures in the claim that need a distance."""
+        return {name: q for name, q in self.claim.quantities.items() if isinstance(q, Measure) and q.needs_distance}
+
+    @property
+    def visits_each_distance(self) -> bool:
+        """Whether every distance is in range, and none can be passed over."""
+        return self.every_distance and not orderings.can_prune(list(self.on_distance.values()))
+
     @property
     def opaque(self) -> bool:
-        return isinstance(self.claim, Function) and not self.claim.names
+        return isinstance(self.claim, Function) and not self.claim.quantities
 
     @property
     def every_distance(self) -> bool:
@@ -108,12 +133,14 @@ class Question:
     @property
     def slow(self) -> bool:
         """Whether each class costs a call in Python."""
-        return self.opaque or any(map(callable, self.where)) or any(name in COSTS for name in self.claim.names)
+        return self.opaque or any(map(callable, self.where)) or any(map(is_slow, self.claim.quantities.values()))
 
     @property
     def symmetry(self) -> str:
-        respected = [PROPERTIES.get(test, "none") if isinstance(test, str) else "none" for test in self.where]
-        return min("none" if self.opaque else symmetry_of(self.claim.names), *respected, "flips", key=SYMMETRIES.index)
+        if self.opaque or any(map(callable, self.where)):
+            return "none"
+        respected = [symmetry_of(self.claim.quantities.values()), *(PROPERTIES[test] for test in self.where)]
+        return min(respected, key=SYMMETRIES.index)
 
     def fixed_distance(self, instances: int) -> Distance | None:
         return distance_on(self.distance, instances) if self.contrastive and self.distance is not None else None
@@ -135,10 +162,10 @@ class Question:
 
         @cache
         def margin(*values: Any) -> float:
-            named = dict(zip(self.claim.names, values))
+            named = dict(zip(self.claim.quantities, values))
             return -math.inf if self._fails(named) else self.claim.margin(named)
 
-        columns = [quantity(name, batch, stacked).tolist() for name in self.claim.names]
+        columns = [column(quantity, batch, stacked).tolist() for quantity in self.claim.quantities.values()]
         return np.array(list(map(margin, *columns)) if columns else [margin()] * batch.count, float)
 
     def passes(self, table: Tables, distance: Any, limits: Limits) -> bool:
@@ -147,7 +174,7 @@ class Question:
         limits.check()
         cls = class_of(table, distance)
         if not self.contrastive:
-            cls.__class__ = _Watched
+            cls = _WithoutDistance(cls)
         answer = _truth(self.claim.function(cls))
         if getattr(cls, "wanted", False):
             raise ReadsDistance
@@ -155,21 +182,40 @@ class Question:
 
     def first_failure(self, batch: Batch) -> Counterexample | None:
         """Return the first class of the batch that breaks the claim, under any distance in range."""
-        if not self.every_distance:
-            fixed = self.fixed_distance(batch.instances)
-            matrix = None if fixed is None else fixed.values
-            distances = None if matrix is None else np.broadcast_to(matrix, (batch.count, *matrix.shape))
-            return next(((table, matrix) for table in batch.tables[np.isinf(self.margins(batch, distances))]), None)
-        if self.opaque:
-            pairs = product(batch.tables, orderings.every_distance(batch.instances, self.metric))
-            return next((pair for pair in pairs if not self.passes(*pair, batch.limits)), None)
-        measures = [name for name in self.claim.names if needs_distance(name)]
-        others = [name for name in self.claim.names if not needs_distance(name)]
-        profiles = list(zip(*(quantity(name, batch).tolist() for name in others))) or [()] * batch.count
-        points = list(product(range(batch.instances + 1), repeat=len(measures)))
-        grids = {own: [self._fails(dict(zip(others + measures, own + p))) for p in points] for own in set(profiles)}
-        breaks = np.array([grids[own] for own in profiles]).reshape(-1, *[batch.instances + 1] * len(measures))
-        found = orderings.first_failure(batch, measures, breaks, self.metric)
+        if self.visits_each_distance:
+            return self._first_by_visits(batch)
+        if self.every_distance:
+            return self._first_by_pruning(batch)
+        fixed = self.fixed_distance(batch.instances)
+        matrix = None if fixed is None else fixed.values
+        distances = None if matrix is None else np.broadcast_to(matrix, (batch.count, *matrix.shape))
+        failing = batch.tables[np.isinf(self.margins(batch, distances))]
+        return (failing[0], matrix) if len(failing) else None
+
+    def _first_by_visits(self, batch: Batch) -> Counterexample | None:
+        for table in batch.tables:
+            every = orderings.every_distance(batch.instances, self.metric)
+            while distances := list(islice(every, DISTANCES_PER_STEP)):
+                copies = Batch(np.array([table] * len(distances)), batch.limits)
+                failing = np.flatnonzero(np.isinf(self.margins(copies, np.array(distances))))
+                if len(failing):
+                    return table, distances[failing[0]]
+        return None
+
+    def _first_by_pruning(self, batch: Batch) -> Counterexample | None:
+        games = self.on_distance
+        others = {name: quantity for name, quantity in self.claim.quantities.items() if name not in games}
+        columns = [column(quantity, batch).tolist() for quantity in others.values()]
+        profiles = list(zip(*columns)) or [()] * batch.count
+        shape = [batch.instances + 1] * len(games)
+
+        @cache
+        def grid(profile: tuple[Any, ...]) -> list[bool]:
+            points = product(*map(range, shape))
+            return [self._fails(dict(zip([*others, *games], profile + point))) for point in points]
+
+        breaks = np.array(list(map(grid, profiles))).reshape(-1, *shape)
+        found = orderings.first_failure(batch, list(games.values()), breaks, self.metric)
         return found and (batch.tables[found[0]], found[1])
 
     def _fails(self, values: Mapping[str, Any]) -> bool:
@@ -184,7 +230,7 @@ def _has(test: Any, batch: Batch) -> Any:
         return [_truth(test(class_of(table))) for table in batch.tables]
     if test == "maximum":
         sauer = np.cumsum([math.comb(batch.instances, size) for size in range(batch.instances + 1)])
-        return sauer[quantity("vc", batch)] == batch.concepts
+        return sauer[column(quantity_of("vc"), batch)] == batch.concepts
     # Number the concepts of all classes apart, so that one look-up serves them all.
     concepts = batch.rows[:, :, 0, 0].astype(np.int64) + (np.arange(batch.count)[:, None] << batch.instances)
     return np.isin(concepts[:, :, None] & concepts[:, None], concepts).all(axis=(1, 2))

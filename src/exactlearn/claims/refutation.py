@@ -1,6 +1,8 @@
 """`refute`: the smallest counterexample to a claim, or the range that holds none."""
 
 import math
+from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
@@ -11,15 +13,17 @@ from exactlearn.claims import universe
 from exactlearn.claims.findings import Finding, described
 from exactlearn.claims.local_search import Climber
 from exactlearn.claims.orderings import orderings
-from exactlearn.claims.quantities import COSTS, SIZES, cost, is_measure, needs_distance, solved
+from exactlearn.claims.quantities import Cost, solved
 from exactlearn.claims.questions import Counterexample, Question, ReadsDistance, claim_of, properties_of
 from exactlearn.claims.universe import Universe, class_of, size_fixed_by, tables_of
 from exactlearn.core import arguments
-from exactlearn.core.errors import InputError, Interrupted, TooLarge
+from exactlearn.core.errors import InputError, TooLarge
+from exactlearn.core.stopping import keeping
 from exactlearn.jobs.workers import Workers
 from exactlearn.measures.batch import Batch, TooManyGames
+from exactlearn.measures.measure import Measure
 from exactlearn_solvers.bits.sets import Words
-from exactlearn_solvers.runtime.limits import LimitReached, Limits
+from exactlearn_solvers.runtime.limits import Limits
 
 MAX_INSTANCES = 16
 MAX_EXHAUSTIVE = 100_000_000
@@ -31,7 +35,7 @@ CHUNK, SLOW_CHUNK = 4096, 128
 
 
 def refute(
-    claim: Any,
+    claim: str | Callable[..., Any],
     max_instances: int = 4,
     *,
     premise: str | None = None,
@@ -45,16 +49,30 @@ def refute(
     time_limit: float | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
-    executor: Any = None,
+    executor: Executor | None = None,
     progress: bool = True,
 ) -> Finding:
     """Look for the smallest binary class, by instances and then by concepts, on which `claim` fails.
 
-    A claim is text, a function of quantities by name, or a function of the class. If it is contrastive it ranges over
-    every distance, over every `metric`, or takes the `distance` given. `where` keeps the classes that are
-    "intersection_closed", "maximum" or pass a function. Where checking every class would take too long, `tries` local
-    searches per size take over unless `exhaustive` is set, and finding nothing is "unknown". Where every class was
-    checked it is "unrefuted", which is truthy but no proof: a larger class may break the claim.
+    Where checking every class would take too long, local searches take over, and finding nothing is "unknown".
+    Where every class was checked it is "unrefuted", which is truthy but no proof: a larger class may break the claim.
+
+    Args:
+        claim: Text such as "sd <= mq", a function of quantities by name, or a function of the class.
+        max_instances: The most instances of a class.
+        premise: Text. Only the classes for which it holds count.
+        distance: For a contrastive claim: a name, a matrix, a function or a graph. By default every distance.
+        metric: Whether to range over every metric, in place of every distance.
+        where: Keep the classes that are "intersection_closed" or "maximum", that pass a function, or a list of these.
+        max_concepts: The most concepts of a class.
+        exhaustive: Whether to check every class, however long that takes.
+        tries: The local searches per number of instances.
+        seed: The seed of the local searches.
+        time_limit: Seconds, after which the verdict is "unknown" and states what was covered.
+        jobs: How many processes to use.
+        scheduler: The address of a Dask cluster to run on.
+        executor: A `concurrent.futures` executor to run on.
+        progress: Whether to show the count on stderr, once two seconds have passed.
 
     >>> verdict = refute("vc <= rtd", max_instances=3)
     >>> verdict.status, verdict.witness.shape
@@ -63,7 +81,8 @@ def refute(
     parsed = claim_of(claim, premise)
     if metric and distance is not None:
         raise InputError("give a distance or ask for every metric, not both")
-    question = Question(parsed, properties_of(where), distance, metric, any(needs_distance(n) for n in parsed.names))
+    contrastive = any(quantity.needs_distance for quantity in parsed.quantities.values())
+    question = Question(parsed, properties_of(where), distance, metric, contrastive)
     sizes = _sizes(arguments.whole("max_instances", max_instances), distance)
     most = None if max_concepts is None else arguments.whole("max_concepts", max_concepts)
     plan = sizes, most, exhaustive, arguments.whole("tries", tries, 0), arguments.whole("seed", seed, 0)
@@ -97,29 +116,35 @@ class _Hunt:
     found: Counterexample | None = None
 
     def verdict(self) -> Finding:
-        text = self.question.claim.text
-        try:
-            for instances in reversed(self.sizes if self.exhaustive else []):
-                self._universe(instances).refuse_beyond(MAX_EXHAUSTIVE)
-            for place, instances in enumerate(self.sizes):
-                covered = self._check_all(instances)
-                if self.found:
-                    return self._refuted(smallest=self.complete == place)
-                self.complete += covered and self.complete == place
-                if not covered and self._sample(instances):
-                    return self._refuted(smallest=False)
-        except (LimitReached, KeyboardInterrupt) as stop:
-            cause = stop if self.limits.remaining else f"the time limit of {self.limits.seconds:g} s ran out"
-            reason = f"stopped: {cause}" if isinstance(stop, LimitReached) else "interrupted"
-            stopped = Finding("unknown", text, f"{reason}\n{self._summary()}", stopped=True)
-            stopped = self._refuted(smallest=False) if self.found else stopped
-            if isinstance(stop, KeyboardInterrupt):
-                raise Interrupted(stopped) from None
-            return stopped
-        return Finding("unrefuted" if self.complete == len(self.sizes) else "unknown", text, self._summary())
+        with keeping(lambda: self._stopped("interrupted")) as stop:
+            return self._search()
+        # A task knows only what was left of the time limit.
+        cause = stop.reason if self.limits.remaining else f"the time limit of {self.limits.seconds:g} s ran out"
+        return self._stopped(f"stopped: {cause}")
+
+    def _search(self) -> Finding:
+        for instances in reversed(self.sizes if self.exhaustive else []):
+            self._universe(instances).refuse_beyond(MAX_EXHAUSTIVE)
+        for place, instances in enumerate(self.sizes):
+            smaller_are_done = self.complete == place
+            covered = self._check_all(instances)
+            if self.found:
+                return self._refuted(smallest=smaller_are_done)
+            if covered and smaller_are_done:
+                self.complete += 1
+            if not covered and self._sample(instances):
+                return self._refuted(smallest=False)
+        status = "unrefuted" if self.complete == len(self.sizes) else "unknown"
+        return Finding(status, self.question.claim.text, self._summary())
+
+    def _stopped(self, reason: str) -> Finding:
+        if self.found:
+            return self._refuted(smallest=False)
+        return Finding("unknown", self.question.claim.text, f"{reason}\n{self._summary()}", stopped=True)
 
     def _universe(self, instances: int) -> Universe:
-        return Universe(instances, self.question.symmetry, self.question.fixed_distance(instances), self.max_concepts)
+        gaps = universe.as_read(self.question.fixed_distance(instances), self.question.on_distance.values())
+        return Universe(instances, self.question.symmetry, gaps, self.max_concepts)
 
     def _check_all(self, instances: int) -> bool:
         """Check as many of the smallest classes as the budget allows, and say whether that was all of them."""
@@ -127,17 +152,21 @@ class _Hunt:
             return False
         question, classes = self.question, self._universe(instances)
         effort = PYTHON_EFFORT if question.slow else 1
-        if question.every_distance and question.opaque:
+        if question.visits_each_distance:
             effort *= orderings(instances).shape[1] ** instances
-        counts, budget = classes.counts, BUDGET * (SMALL_RANGE_FACTOR if instances <= SMALL_RANGE else 1)
+        counts = classes.counts
+        budget = BUDGET * (SMALL_RANGE_FACTOR if instances <= SMALL_RANGE else 1)
         if not self.exhaustive and sum(counts) * effort > budget:
             classes.max_concepts = sum(total * effort <= BUDGET // 4 for total in accumulate(counts))
         # How many games it takes to cover every distance shows only on the way.
         max_games = math.inf if self.exhaustive or instances <= SMALL_RANGE else BUDGET // 2
         chunks = classes.chunks(SLOW_CHUNK if question.slow or question.every_distance else CHUNK, self.limits)
-        tasks, spent = ((question, masks, instances, max_games, self.limits.remaining) for masks in chunks), 0
+        tasks = ((question, masks, instances, max_games, self.limits.remaining) for masks in chunks)
+        spent = 0
         for checked, games, found in self.workers.map(_check, tasks, self.limits):
-            self.found, self.checked, spent = found, self.checked + checked, spent + games
+            self.found = found
+            self.checked += checked
+            spent += games
             if found or spent > max_games:
                 return False
             self.limits.check(f"{instances} instances: no counterexample in {self.checked:,} classes")
@@ -148,28 +177,39 @@ class _Hunt:
         seeds = ((self.seed, instances, attempt) for attempt in range(self.tries))
         tasks = ((self.question, seed, instances, self.max_concepts, self.limits.remaining) for seed in seeds)
         for sampled, found in self.workers.map(_attempt, tasks, self.limits):
-            self.found, self.sampled = found, self.sampled + sampled
+            self.found = found
+            self.sampled += sampled
             if found:
                 self.found = Climber(self.question, (self.seed,), self.limits).shrink(found)
                 return True
             self.limits.check(f"{instances} instances: no counterexample in {self.sampled:,} random classes")
         return False
 
+    def _scope(self, done: list[int]) -> str:
+        """Say which classes were all checked."""
+        question = self.question
+        kinds = [test.replace("_", "-") for test in question.where if isinstance(test, str)]
+        scope = " ".join(["holds for every", *kinds, "binary class"])
+        if any(map(callable, question.where)):
+            scope += " that passes the test"
+        if self.max_concepts is not None:
+            scope += f" of up to {self.max_concepts} concepts"
+        if done == [1]:
+            scope += " on 1 instance"
+        elif len(done) == done[-1]:
+            scope += f" on up to {done[-1]} instances"
+        else:
+            scope += f" on {', '.join(map(str, done))} instances"
+        if question.every_distance:
+            scope += f", under every {'metric' if question.metric else 'distance'}"
+        elif question.contrastive:
+            scope += f", under the {question.distance if isinstance(question.distance, str) else 'given'} distance"
+        return scope
+
     def _summary(self) -> str:
-        question, lines = self.question, []
-        if done := self.sizes[: self.complete]:
-            kinds = [test.replace("_", "-") for test in question.where if isinstance(test, str)]
-            scope = " ".join(["holds for every", *kinds, "binary class"])
-            scope += " that passes the test" * any(map(callable, question.where))
-            scope += f" of up to {self.max_concepts} concepts" * (self.max_concepts is not None)
-            scope += f" on up to {done[-1]}" if len(done) == done[-1] > 1 else f" on {', '.join(map(str, done))}"
-            scope += " instance" + "s" * (done != [1])
-            if question.every_distance:
-                scope += f", under every {'metric' if question.metric else 'distance'}"
-            elif question.contrastive:
-                scope += f", under the {question.distance if isinstance(question.distance, str) else 'given'} distance"
-            lines.append(scope)
-        lines.append(f"{self.checked:,} classes checked" + " up to symmetry" * (question.symmetry != "none"))
+        lines = [self._scope(self.sizes[: self.complete])] if self.complete else []
+        up_to = "" if self.question.symmetry == "none" else " up to symmetry"
+        lines.append(f"{self.checked:,} classes checked{up_to}")
         if self.complete < len(self.sizes) and self.sampled:
             lines.append(f"no counterexample in {self.sampled:,} random trials past that range (seed {self.seed})")
         return "\n".join(lines)
@@ -177,15 +217,23 @@ class _Hunt:
     def _refuted(self, smallest: bool) -> Finding:
         """Solve the counterexample on its own, for the evidence, and decide the claim on those values again."""
         assert self.found is not None
-        (table, distance), claim, limits = self.found, self.question.claim, Limits()
+        table, distance = self.found
+        claim = self.question.claim
         cls = class_of(table, None if distance is None else np.array(distance))
-        results = tuple(solved(cls, name, limits) for name in claim.names if is_measure(name))
-        costs = {name: cost(cls, name, limits) for name in claim.names if name in COSTS}
-        values = {result.measure: result.value for result in results} | costs | dict(zip(SIZES, cls.shape))
+        results, notes = [], []
+        values: dict[str, Any] = {}
+        for name, quantity in claim.quantities.items():
+            if isinstance(quantity, Measure):
+                results.append(solved(cls, quantity, Limits()))
+                values[name] = results[-1].value
+            else:
+                values[name] = quantity.of(cls, Limits())
+            if isinstance(quantity, Cost):
+                notes.append(f"{name} = {values[name]}")
         try:
-            holds = not self.question.opaque and claim.holds({name: values[name] for name in claim.names})
+            holds = not self.question.opaque and claim.holds(values)
         except ArithmeticError as error:
-            shown = ", ".join(f"{name} = {values[name]}" for name in claim.names)
+            shown = ", ".join(f"{name} = {value}" for name, value in values.items())
             reason = "division by zero" if isinstance(error, ZeroDivisionError) else error
             raise InputError(
                 f"the claim is undefined on rows {cls.name}, where {shown}: {reason}."
@@ -193,9 +241,8 @@ class _Hunt:
             ) from None
         if holds:
             raise AssertionError(f"the claim both fails and holds on rows {cls.name}")
-        notes = [f"{name} = {value}" for name, value in costs.items()]
         notes.append("no smaller class breaks the claim" if smallest else "a smaller counterexample may exist")
-        return Finding("refuted", claim.text, described(cls, results, "\n".join(notes)), cls, results)
+        return Finding("refuted", claim.text, described(cls, results, "\n".join(notes)), cls, tuple(results))
 
 
 def _check(task: tuple[Question, Words, int, float, float]) -> tuple[int, int, Counterexample | None]:

@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from exactlearn.claims.findings import Finding, described
+from exactlearn.claims.findings import Finding, counted, described
 from exactlearn.claims.quantities import solved
 from exactlearn.claims.refutation import refute
 from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.core.bounds import Number
 from exactlearn.core.errors import InputError
+from exactlearn.measures.problem import MeasureLike
 from exactlearn.results.result import Result
 from exactlearn_solvers.runtime.limits import Limits
 
@@ -32,9 +34,9 @@ class Values:
         self.limits = limits
         self.results: list[Result] = []
 
-    def __call__(self, cls: ConceptClass, measure: str, **options: Any) -> int:
+    def __call__(self, cls: ConceptClass, measure: MeasureLike, **options: Any) -> Number:
         self.results.append(solved(cls, measure, self.limits, **options))
-        return int(self.results[-1].value)
+        return self.results[-1].value
 
 
 Cases = Callable[[Values], Iterable[Case]]
@@ -46,10 +48,14 @@ CATALOGUE: dict[str, tuple[str, Callable[[Limits], Finding]]] = {}
 def statement(
     name: str, text: str, on: str, asymptotic: bool = False, listed: bool = False
 ) -> Callable[[Cases], Cases]:
-    """Add a statement, with its `text` as printed, that is checked `on` a range. The first case to fail refutes it.
+    """Add a generator of cases to the catalogue. The first case to fail refutes it, and if none does it is unrefuted.
 
-    If none fails it is unrefuted, or unknown if asymptotic: then its cases compare exact values with an explicit bound.
-    Every case's note is shown for those, and where `listed` is set.
+    Args:
+        name: What `verify` calls it.
+        text: The statement as printed.
+        on: The range that the cases cover, in words.
+        asymptotic: Whether the cases only compare values with an explicit bound, so that at best it is "unknown".
+        listed: Whether to show every case's note, as for an asymptotic statement.
     """
 
     def add(cases: Cases) -> Cases:
@@ -60,7 +66,14 @@ def statement(
 
 
 def claim(name: str, text: str, formula: Any, **options: Any) -> None:
-    """Add a statement about all small classes. `formula` and `options` are as for `refute`."""
+    """Add a statement about all small classes.
+
+    Args:
+        name: What `verify` calls it.
+        text: The statement as printed.
+        formula: The claim, as for `refute`.
+        options: The range, as for `refute`.
+    """
 
     def check(limits: Limits) -> Finding:
         return replace(refute(formula, time_limit=limits.remaining, progress=False, **options), statement=text)
@@ -74,7 +87,8 @@ def _check(text: str, on: str, asymptotic: bool, listed: bool, cases: Cases, val
         results, value.results = tuple(value.results), []
         if listed and case.note:
             where = "" if case.cls is None else f"{case.cls.name}: "
-            notes.append(where + case.note + " (fails)" * (not case.holds))
+            mark = "" if case.holds else " (fails)"
+            notes.append(where + case.note + mark)
         if not case.holds and refuted is None:
             refuted = Finding(
                 "refuted", text, described(case.cls, results, "" if listed else case.note), case.cls, results
@@ -86,6 +100,6 @@ def _check(text: str, on: str, asymptotic: bool, listed: bool, cases: Cases, val
         return replace(refuted, detail="\n".join([refuted.detail, *notes]))
     if not count:
         raise InputError(f"the statement {text!r} has no cases")
-    checked = f"on {on} ({count:,} case{'s' * (count > 1)})"
+    checked = f"on {on} ({counted(count, 'case')})"
     summary = f"asymptotic, so not proved; no explicit bound fails {checked}" if asymptotic else f"holds {checked}"
     return Finding("unknown" if asymptotic else "unrefuted", text, "\n".join([summary, *notes]))

@@ -1,7 +1,7 @@
 """All non-empty binary classes on n instances, once per symmetry class."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import islice, permutations
 from typing import Any
@@ -65,7 +65,10 @@ def distance_on(distance: Any, instances: int) -> Distance | None:
     They lie on a line. Under `hamming` they are the corners of a cube, in lexicographic order.
     """
     points: Any = np.arange(instances)
-    if isinstance(distance, str) and one_of("distance", distance, NAMES) == "hamming":
+    name = one_of("distance", distance, NAMES) if isinstance(distance, str) else None
+    if name == "l2":  # On a line it is l1, whose table holds the distances and not their squares.
+        distance = "l1"
+    if name == "hamming":
         if instances.bit_count() > 1:
             return None
         points = cube(instances.bit_length())[:instances]
@@ -82,13 +85,19 @@ def typed_distance(text: str | None, instances: int) -> Any:
     return None if text is None else read_distance(text, class_of(np.zeros((1, np.clip(instances, 1, 64)), np.uint8)))
 
 
-class Universe:
-    """The classes of up to `max_concepts` concepts, under a symmetry that also keeps the distance, if one is given."""
+def as_read(distance: Distance | None, measures: Iterable[Any]) -> NDArray[Any] | None:
+    """What a symmetry must keep of a distance: its order, unless one of the measures on it reads more."""
+    if distance is None:
+        return None
+    reads_more = any(measure.needs_distance and not measure.reads_only_order for measure in measures)
+    return distance.values if reads_more else distance.ranks
 
-    def __init__(
-        self, instances: int, symmetry: str, distance: Distance | None = None, max_concepts: int | None = None
-    ) -> None:
-        self.instances, self.symmetry, self.distance = instances, symmetry, distance
+
+class Universe:
+    """The classes of up to `max_concepts` concepts, under a symmetry that also keeps the matrix `gaps`, if given."""
+
+    def __init__(self, instances: int, symmetry: str, gaps: Any = None, max_concepts: int | None = None) -> None:
+        self.instances, self.symmetry, self.gaps = instances, symmetry, gaps
         if instances > MAX_INSTANCES:
             n = min(instances, 30)
             digits = int((2**n - n) * math.log10(2) - math.log10(math.factorial(n)))
@@ -101,9 +110,8 @@ class Universe:
         """The symmetries, as permutations of the possible concepts."""
         n = self.instances
         orders = list(map(list, islice(permutations(range(n)), 1 if self.symmetry == "none" else None)))
-        if self.distance is not None:
-            ranks = self.distance.ranks
-            orders = [order for order in orders if (ranks[np.ix_(order, order)] == ranks).all()]
+        if self.gaps is not None:
+            orders = [order for order in orders if (self.gaps[np.ix_(order, order)] == self.gaps).all()]
         moved = (cube(n)[:, orders] @ (1 << np.arange(n)[::-1])).T
         flips = np.arange(2**n if self.symmetry == "flips" else 1)
         return np.bitwise_xor(moved[:, None], flips[:, None]).reshape(-1, 2**n)
@@ -119,7 +127,7 @@ class Universe:
             return "up to permutations and label flips"
         if self.symmetry == "none":
             return "with no symmetry"
-        return "up to permutations" + " that keep the distance" * (self.distance is not None)
+        return "up to permutations" if self.gaps is None else "up to permutations that keep the distance"
 
     def refuse_beyond(self, most: int) -> None:
         if sum(self.counts) > most:

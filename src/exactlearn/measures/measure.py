@@ -28,6 +28,11 @@ class Measure(ABC):
     respects: ClassVar[Symmetry] = "none"  # What a census may treat as the same class.
     is_stored: ClassVar[bool] = False  # The value depends only on the set of rows and on `store_key`.
 
+    @property
+    def reads_only_order(self) -> bool:
+        """Whether a distance matters only by how each instance orders the others."""
+        return False
+
     @abstractmethod
     def narrow(self, subject: Subject, progress: Progress) -> None:
         """Close the bounds in `progress`, and leave there what shows them. A limit may stop this at any point."""
@@ -40,6 +45,8 @@ class Measure(ABC):
         """What the value depends on besides the matrix, in which labels are known only by their order."""
         if not self.needs_distance:
             return b""
+        if not self.reads_only_order:
+            return f"{subject.distances.name}\n{subject.distances.values.tolist()}".encode()
         return b"ranks\n" + subject.distances.ranks.astype("<u2").tobytes()
 
     def __str__(self) -> str:

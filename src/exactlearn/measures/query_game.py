@@ -25,6 +25,10 @@ class QueryGame(Measure):
     reply_form: ClassVar[Literal["label", "nearest", "within"] | None] = None
     ends_by_instances: ClassVar[bool] = False  # One round per instance is always enough.
 
+    @property
+    def reads_only_order(self) -> bool:
+        return self.reply_form is not None
+
     @abstractmethod
     def rules_on(self, subject: Subject) -> Rules:
         """The rules on a subject that is tabulated."""

@@ -22,6 +22,7 @@ def command(
 ) -> None:
     """Measure every binary class on N instances, up to symmetry."""
     from exactlearn.claims.enumeration import census, summary
+    from exactlearn.claims.findings import counted
     from exactlearn.claims.universe import typed_distance
 
     form = "json" if as_json else one_of("format", form, ("summary", "csv", "json"))
@@ -37,5 +38,5 @@ def command(
     elif form == "json":
         print(frame.astype({name: str for name in frame if frame[name].dtype == object}).to_json(orient="records"))
     else:
-        print(f"{len(frame):,} classes on {instances} instance{'s' * (instances > 1)}, {frame.attrs['symmetry']}")
+        print(f"{len(frame):,} classes on {counted(instances, 'instance')}, {frame.attrs['symmetry']}")
         print(summary(frame).to_string(index=False))
