@@ -7,11 +7,10 @@ from hypothesis import given, settings
 
 import brute_force
 import exactlearn as el
+from batches import values_under
 from exactlearn import families
 from exactlearn.claims.orderings import every_distance
-from exactlearn.claims.quantities import Batch
 from exactlearn.claims.universe import cube
-from exactlearn_solvers.runtime.limits import Limits
 from generators import matrices
 
 
@@ -35,7 +34,7 @@ def test_the_least_on_four_instances(metric):
     ranks, rng = distances.argsort(axis=2).argsort(axis=2), np.random.default_rng(0)
     for size in [*range(3, 13)] * 4:
         table = cube(4)[rng.choice(16, size, replace=False)]
-        least = Batch(np.array([table] * len(ranks)), Limits()).values("cs_min", ranks).min()
+        least = values_under("cs_min", [table] * len(ranks), ranks).min()
         assert el.best_distance(table, metric).value == least
 
 

@@ -5,8 +5,9 @@ import pytest
 
 import brute_force_dimensions as brute
 import exactlearn as el
+from batches import values_under
 from exactlearn import lrc
-from exactlearn.claims.quantities import Batch, symmetry_of
+from exactlearn.claims.quantities import quantity_of, symmetry_of
 from exactlearn.claims.universe import Universe
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from registered import MEASURES
@@ -58,12 +59,12 @@ def test_wider_batches_match_solve(measure):
     points = np.array([rng.choice(256, 14, replace=False) for _ in range(6)], np.uint8)
     tables, ranks = np.unpackbits(points[..., None], axis=2), rng.integers(0, 3, (6, 8, 8)) * (1 - np.eye(8, dtype=int))
     expected = [el.solve(table, measure, distance).value for table, distance in zip(tables, ranks)]
-    assert Batch(tables, Limits()).values(measure, ranks).tolist() == expected
+    assert values_under(measure, tables, ranks).tolist() == expected
 
 
 @pytest.mark.parametrize("cost", ["randomized_worst", "arbitrary_worst", "pac_worst", "optimal_mean"])
 def test_costs_respect_the_symmetry_used_for_them(cost):
-    assert symmetry_of([cost]) == "flips"
+    assert symmetry_of([quantity_of(cost)]) == "flips"
     learner, summary = cost.split("_")
     for text, value in el.census(3, [cost], max_concepts=5)[["class", cost]].to_numpy()[-5:]:
         for image in list(set(brute.images(rows_of(text), flips=True)))[:6]:

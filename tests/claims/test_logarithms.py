@@ -1,11 +1,12 @@
 import math
 from fractions import Fraction
 
+import gmpy2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactlearn.claims.logarithms import Undecided, log, log2
+from exactlearn.claims.logarithms import Undecided, _rounded_log2, log, log2
 
 positive = st.fractions(min_value=Fraction(1, 60), max_value=60, max_denominator=60)
 
@@ -46,3 +47,11 @@ def test_undefined_values_raise():
         log2(0)
     with pytest.raises(ZeroDivisionError):
         _ = log2(3) / (log2(9) - 2 * log2(3))
+
+
+@given(positive.filter(lambda number: number != 1))
+def test_rounding_is_outward(number):
+    down, up = (gmpy2.context(precision=4, round=way) for way in (gmpy2.RoundDown, gmpy2.RoundUp))
+    low, high = _rounded_log2(number, down), _rounded_log2(number, up)
+    assert 2 ** Fraction(low.numerator) <= number**low.denominator
+    assert 2 ** Fraction(high.numerator) >= number**high.denominator

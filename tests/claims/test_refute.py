@@ -11,10 +11,14 @@ import pytest
 
 import brute_force_dimensions as brute
 import exactlearn as el
+from batches import values_under
 from exactlearn.claims import orderings, refutation
-from exactlearn.claims.quantities import Batch
 from exactlearn.claims.universe import cube
+from exactlearn.measures.batch import Batch
+from exactlearn.measures.problem import measure_of
 from exactlearn_solvers.runtime.limits import Limits
+
+CONTRASTIVE = [measure_of("cs_min"), measure_of("cs_prox")]
 
 
 def is_metric(d):
@@ -54,7 +58,7 @@ def test_the_search_over_distances_reaches_exactly_the_possible_values(metric):
         for pair in product(range(4), repeat=2):
             breaks = np.zeros((1, 4, 4), bool)
             breaks[0][pair] = True
-            found = orderings.first_failure(batch, ["cs_min", "cs_prox"], breaks, metric)
+            found = orderings.first_failure(batch, CONTRASTIVE, breaks, metric)
             assert (found is not None) == (pair in reachable(rows, metric)), (rows, pair)
             if found:
                 assert (brute.value(rows, "cs_min", found[1]), brute.value(rows, "cs_prox", found[1])) == pair
@@ -66,12 +70,12 @@ def test_pruning_over_distances_loses_nothing_on_four_instances():
     assert len(distances) == 13**4
     for size in (4, 6, 9):
         table = cube(4)[rng.choice(16, size, replace=False)]
-        every = Batch(np.array([table] * len(distances)), Limits())
+        every = [table] * len(distances)
         possible = np.zeros((1, 5, 5), bool)
-        possible[0, every.values("cs_min", distances), every.values("cs_prox", distances)] = True
+        possible[0, values_under("cs_min", every, distances), values_under("cs_prox", every, distances)] = True
         for place in range(25):
             breaks = np.arange(25).reshape(1, 5, 5) == place
-            found = orderings.first_failure(Batch(table[None], Limits()), ["cs_min", "cs_prox"], breaks, False)
+            found = orderings.first_failure(Batch(table[None], Limits()), CONTRASTIVE, breaks, False)
             assert (found is not None) == possible.flat[place]
 
 

@@ -38,7 +38,7 @@ def solved(monkeypatch):
     calls, run = [], cells.run
 
     def recording(problem, engine, limits, known):
-        calls.append((problem.cls.name, problem.measure, known))
+        calls.append((problem.cls.name, str(problem.measure), (known.lower, known.upper)))
         return run(problem, engine, limits, known)
 
     monkeypatch.setattr(cells, "run", recording)
@@ -113,11 +113,11 @@ def test_an_open_cell_starts_from_its_bounds(tmp_path, solved):
     assert "{}..{}".format(*solved[1][2]) == before
 
 
-def test_bounds_past_64_bits_are_shown_in_full_and_stored_weakened(tmp_path, monkeypatch):
-    monkeypatch.setattr(cells, "run", lambda problem, *_: Result(problem, 2**70, 2**80, "z3"))
+def test_bounds_past_64_bits_are_shown_and_stored_in_full(tmp_path, monkeypatch):
+    monkeypatch.setattr(cells, "run", lambda problem, *_: Result(2**70, 2**80, problem=problem, engine="z3"))
     assert el.table("monomials:80", "mq", store=tmp_path / "cells.db").iloc[0, 0] == f"{2**70}..{2**80}"
     with closing(sqlite3.connect(tmp_path / "cells.db")) as db:
-        assert db.execute("SELECT lower, upper FROM cells").fetchall() == [(2**63 - 1, None)]
+        assert db.execute("SELECT lower, upper FROM cells").fetchall() == [(str(2**70), str(2**80))]
 
 
 def test_a_hash_match_is_not_enough(tmp_path, monkeypatch):
@@ -143,17 +143,17 @@ def test_the_keys_of_version_1_stay_the_same(tmp_path):
     el.table("thresholds:2", "cs_min", store=tmp_path / "store.db")
     with closing(sqlite3.connect(tmp_path / "store.db")) as db:
         contents = [store.zlib.decompress(packed) for (packed,) in db.execute("SELECT zlib FROM contents")]
-        assert db.execute("SELECT * FROM cells").fetchone()[:7] == (1, 2, "cs_min", "0", "", 1, 1)
+        assert db.execute("SELECT * FROM cells").fetchone()[:7] == (1, 2, "cs_min", "0", "", "1", "1")
     assert contents == [b"bits (3, 2)\n\x00\x80\xc0", b"ranks\n\0\0\1\0\1\0\0\0"]
 
 
 def test_other_files_are_left_alone(tmp_path):
     (tmp_path / "text").write_text("precious " * 200)
     el.table("monomials:1", "mq", store=tmp_path / "newer")
-    for name, statement in [("other", "CREATE TABLE t (x)"), ("newer", "PRAGMA user_version = 2")]:
+    for name, statement in [("other", "CREATE TABLE t (x)"), ("newer", "PRAGMA user_version = 3")]:
         with closing(sqlite3.connect(tmp_path / name)) as db:
             db.execute(statement)
-    for name, cause in [("text", "not a database"), ("other", "another program"), ("newer", "version 2")]:
+    for name, cause in [("text", "not a database"), ("other", "another program"), ("newer", "version 3")]:
         before = (tmp_path / name).read_bytes()
         with pytest.raises(el.InputError, match=cause):
             el.table("monomials:1", "mq", store=tmp_path / name)
@@ -175,7 +175,7 @@ def test_ctrl_c_keeps_the_cells_and_the_bounds(tmp_path, monkeypatch):
 
     def interrupted(problem, *rest):
         if problem.cls.name == "monomials:3":
-            raise el.Interrupted(el.Result(problem, 5, 8, "search"))
+            raise el.Interrupted(el.Result(5, 8, problem=problem, engine="search"))
         return run(problem, *rest)
 
     monkeypatch.setattr(cells, "run", interrupted)

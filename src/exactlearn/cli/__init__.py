@@ -15,9 +15,11 @@ import typer
 
 from exactlearn import __version__
 from exactlearn.cli import commands
+from exactlearn.cli.help import Command
 from exactlearn.cli.memory import memory_errors, native_memory_errors
 from exactlearn.cli.status import BAD_INPUT, CRASHED, INTERRUPTED, STOPPED
 from exactlearn.core.errors import InputError, Interrupted, NotExact
+from exactlearn.core.stopping import reason_of
 from exactlearn_solvers.runtime.limits import LimitReached, unmasked
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -54,7 +56,7 @@ def _reporting(command: Callable[..., None]) -> Callable[..., None]:
         except (InputError, OSError) as error:
             status, message = BAD_INPUT, f"error: {error}"
         except (LimitReached, NotExact, MemoryError) as error:
-            status, message = STOPPED, f"stopped: {str(error) or 'the memory ran out'}"
+            status, message = STOPPED, f"stopped: {reason_of(error)}"
         except typer.Exit:
             raise
         except (KeyboardInterrupt, Exception) as stop:
@@ -73,7 +75,7 @@ def _reporting(command: Callable[..., None]) -> Callable[..., None]:
 
 for _module in pkgutil.iter_modules(commands.__path__):
     _command = import_module(f"{commands.__name__}.{_module.name}").command
-    app.command(_module.name.replace("_", "-"))(_reporting(_command))
+    app.command(_module.name.replace("_", "-"), cls=Command)(_reporting(_command))
 
 
 def main() -> None:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from exactlearn.core.bounds import Bounds
+from exactlearn.core.bounds import Bounds, Number
 from exactlearn.core.errors import InputError, NotExact, TooLarge
+from exactlearn.core.stopping import reason_of
 from exactlearn.measures.problem import Problem
 from exactlearn.results.result import Result
 from exactlearn.results.solving import run
@@ -15,12 +16,10 @@ TOO_LARGE, INVALID = "too large", "invalid"
 REFUSALS = (InputError, NotExact, LimitReached, MemoryError)
 
 
-@dataclass(frozen=True)
-class Outcome:
+@dataclass(frozen=True, eq=False)
+class Outcome(Bounds):
     """Proved bounds. `failure` is `TOO_LARGE` or `INVALID` if the cell was refused, and `note` says what stopped it."""
 
-    lower: int = 0
-    upper: int | None = None
     engine: str = ""
     seconds: float = 0.0
     failure: str = ""
@@ -28,18 +27,11 @@ class Outcome:
 
     @staticmethod
     def of(result: Result) -> "Outcome":
-        return Outcome(
-            int(result.lower), None if result.upper is None else int(result.upper), result.engine, result.seconds
-        )
+        return Outcome(result.lower, result.upper, result.engine, result.seconds)
 
-    @property
-    def exact(self) -> bool:
-        return self.lower == self.upper
-
-    def within(self, lower: int, upper: int | None) -> "Outcome":
-        """Add bounds proved elsewhere."""
-        least = min((bound for bound in (self.upper, upper) if bound is not None), default=None)
-        return replace(self, lower=max(self.lower, lower), upper=least)
+    def within(self, proved_elsewhere: Bounds) -> "Outcome":
+        both = self & proved_elsewhere
+        return replace(self, lower=both.lower, upper=both.upper)
 
 
 @dataclass
@@ -56,12 +48,12 @@ class Cell:
         )
 
     @property
-    def entry(self) -> int | str:
-        """What the table shows: `4`, `4..6`, or why nothing is known."""
+    def entry(self) -> Number | str:
+        """What the table shows: `4`, `29/9`, `4..6`, or why nothing is known."""
         outcome = self.outcome
         if outcome.exact:
             return outcome.lower
-        return outcome.failure if outcome.failure and outcome.upper is None else self.result.bounds
+        return outcome.failure if outcome.failure and outcome.upper is None else outcome.bounds
 
     def to_dict(self) -> dict[str, Any]:
         return self.result.to_dict() | {"note": self.outcome.note or None, "certificate": self.certificate}
@@ -79,7 +71,7 @@ class Solver:
     def _run(self, cell: Cell) -> Result:
         limits = Limits(self.time_limit, self.memory_limit, on_check=self.report)
         # A copy, so that the table does not hold on to every cell's tabulated distance.
-        return run(replace(cell.problem), self.engine, limits, Bounds(cell.outcome.lower, cell.outcome.upper))
+        return run(replace(cell.problem), self.engine, limits, cell.outcome)
 
     def solve(self, cell: Cell) -> Outcome:
         try:
@@ -99,5 +91,6 @@ class Solver:
 
 
 def _refused(error: Exception) -> Outcome:
-    failure = TOO_LARGE if isinstance(error, TooLarge) else INVALID if isinstance(error, InputError) else ""
-    return Outcome(failure=failure, note=str(error) or "the memory ran out")
+    if isinstance(error, TooLarge):
+        return Outcome(failure=TOO_LARGE, note=str(error))
+    return Outcome(failure=INVALID if isinstance(error, InputError) else "", note=reason_of(error))

@@ -6,46 +6,57 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn import __version__
 from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.core.bounds import Bounds, Number
 from exactlearn.core.errors import InputError
 from exactlearn.measures.problem import Problem
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
-APPLICATION, VERSION = 0x45784C6E, 1
+APPLICATION, VERSION = 0x45784C6E, 2
 WAIT_SECONDS = 60  # For another run's transaction.
 POLL_SECONDS = 0.05  # SQLite's own wait is deaf to Ctrl-C, so it is kept this short and repeated.
-MAX_BOUND = 2**63 - 1  # SQLite's largest integer.
 # A release that corrects a measure enters its own version here. Cells from before it are then computed again.
 CORRECTED_IN: dict[str, str] = {}
+# A bound is text, such as 7 or 29/9, since SQLite has no fractions and would round a large number.
+CELLS = """CREATE TABLE cells (
+    class INTEGER NOT NULL REFERENCES contents, distance INTEGER NOT NULL REFERENCES contents,
+    measure TEXT NOT NULL, eps TEXT NOT NULL, goal TEXT NOT NULL,
+    lower TEXT NOT NULL, upper TEXT, version TEXT NOT NULL, name TEXT NOT NULL, certificate TEXT,
+    PRIMARY KEY (class, distance, measure, eps, goal))"""
 SCHEMA = (
     "CREATE TABLE contents (id INTEGER PRIMARY KEY, sha256 BLOB NOT NULL, zlib BLOB NOT NULL)",
     "CREATE INDEX contents_by_hash ON contents (sha256)",
-    """CREATE TABLE cells (
-        class INTEGER NOT NULL REFERENCES contents, distance INTEGER NOT NULL REFERENCES contents,
-        measure TEXT NOT NULL, eps TEXT NOT NULL, goal TEXT NOT NULL,
-        lower INTEGER NOT NULL, upper INTEGER, version TEXT NOT NULL, name TEXT NOT NULL, certificate TEXT,
-        PRIMARY KEY (class, distance, measure, eps, goal), CHECK (0 <= lower AND lower <= upper))""",
+    CELLS,
     f"PRAGMA application_id = {APPLICATION}",
     f"PRAGMA user_version = {VERSION}",
+)
+# Version 1 held its bounds as integers. The table is copied and not renamed, so that a user's views still name it.
+FROM_VERSION_1 = (
+    "CREATE TEMP TABLE earlier AS SELECT * FROM cells",
+    "DROP TABLE cells",
+    CELLS,
+    "INSERT INTO cells SELECT * FROM earlier",
+    "DROP TABLE earlier",
+    "PRAGMA user_version = 2",
 )
 _WHERE = "WHERE class = ? AND distance = ? AND measure = ? AND eps = ? AND goal = ?"
 Key = tuple[int, int, str, str, str]
 
 
-class Entry(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Entry(Bounds):
     """`version` is the oldest release that the bounds rest on. `certificate` is the SHA-256 of the file written."""
 
-    lower: int = 0
-    upper: int | None = None
     version: str = __version__
     certificate: str | None = None
 
@@ -71,14 +82,19 @@ class Store:
 
     def _prepare(self) -> None:
         with self._writing() as db:
-            stamp = [db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")]
-            if stamp == [0, 0] and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            application = db.execute("PRAGMA application_id").fetchone()[0]
+            version = db.execute("PRAGMA user_version").fetchone()[0]
+            is_empty = not db.execute("SELECT 1 FROM sqlite_master").fetchone()
+            if is_empty and application == version == 0:
                 for statement in SCHEMA:
                     db.execute(statement)
-            elif stamp[0] != APPLICATION:
+            elif application != APPLICATION:
                 raise InputError(f"{self.path} is a database of another program, not a store")
-            elif stamp[1] != VERSION:
-                raise InputError(f"{self.path} is a store of version {stamp[1]}; this release reads version {VERSION}")
+            elif version == 1:
+                for statement in FROM_VERSION_1:
+                    db.execute(statement)
+            elif version != VERSION:
+                raise InputError(f"{self.path} is a store of version {version}; this release reads up to {VERSION}")
 
     def close(self) -> None:
         self._db.close()
@@ -139,24 +155,45 @@ class Store:
     def get(self, key: Key) -> Entry:
         with self._reporting():
             row = self._waiting(f"SELECT lower, upper, version, certificate FROM cells {_WHERE}", key).fetchone()
-        if row is None or _release(row[2]) < _release(CORRECTED_IN.get(key[2], "0")):
+        if row is None:
             return Entry()
-        return Entry(*row)
+        lower, upper, version, certificate = row
+        names = re.findall(r"\w+", key[2])  # A measure's text may have parameters, or name other measures.
+        if any(_release(version) < _release(CORRECTED_IN.get(name, "0")) for name in names):
+            return Entry()
+        with suppress(ValueError, TypeError, ZeroDivisionError):
+            entry = Entry(_number(lower), None if upper is None else _number(upper), version, certificate)
+            if _is_possible(entry):
+                return entry
+        raise StoreFailed(f"{self.path} is damaged: it bounds {key[2]} by {lower!r} and {upper!r}")
 
-    def put(self, key: Key, name: str, new: Entry) -> Entry:
-        """Join these bounds with the stored ones, and return the outcome. A bound past `MAX_BOUND` is weakened."""
+    def put(self, key: Key, name: str, new: Entry) -> Bounds:
+        """Join these bounds with the stored ones, and return the outcome."""
         with self._writing() as db:
             old = self.get(key)
-            lower = max(old.lower, new.lower)
-            upper = min((entry.upper for entry in (old, new) if entry.upper is not None), default=None)
-            if upper is not None and lower > upper:
+            both = old & new
+            if not _is_possible(both):
                 raise InputError(f"{self.path} has bounds on {key[2]} of {name} that contradict those just proved")
-            lower, upper = min(lower, MAX_BOUND), None if upper is None or upper > MAX_BOUND else upper
+            bounds = str(both.lower), None if both.upper is None else str(both.upper)
             version = min(old.version, new.version, key=_release)
-            joined = Entry(lower, upper, version, new.certificate or old.certificate)
-            values = [*key, *joined[:3], name.encode(errors="replace").decode(), joined.certificate]
+            values = [
+                *key,
+                *bounds,
+                version,
+                name.encode(errors="replace").decode(),
+                new.certificate or old.certificate,
+            ]
             db.execute("INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
-        return joined
+        return both
+
+
+def _number(text: str) -> Number:
+    numerator, _, denominator = text.partition("/")
+    return Fraction(int(numerator), int(denominator)) if denominator else int(numerator)
+
+
+def _is_possible(bounds: Bounds) -> bool:
+    return bounds.upper is None or bounds.lower <= bounds.upper
 
 
 def _release(version: str) -> list[int]:

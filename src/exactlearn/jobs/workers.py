@@ -19,10 +19,11 @@ from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 MAX_JOBS = 1024
 MAX_DEATHS = 3  # Of the process that runs one task.
+ASSUMED_WORKERS = 64  # An executor does not say how many it has.
 CONNECT_SECONDS = 10
 DIED = "its worker died, perhaps for lack of memory"
 Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
+Value = TypeVar("Value")
 
 
 class Workers:
@@ -47,7 +48,7 @@ class Workers:
             raise InputError(f"an executor needs a submit method, as in concurrent.futures; {executor!r} has none")
         self.local = self.jobs == 1 and scheduler is None and executor is None
         self._scheduler, self._executor = scheduler, executor
-        self._width = getattr(executor, "_max_workers", self.jobs if executor is None else 64)
+        self._width = self.jobs if executor is None else ASSUMED_WORKERS
         self._running: dict[Future[Any], int] = {}
         self._opened = ExitStack()
 
@@ -75,10 +76,10 @@ class Workers:
             self._running.popitem()[0].cancel()
 
     def map(
-        self, function: Callable[[Task], Outcome], tasks: Iterable[Task], limits: Limits | None = None, status: str = ""
-    ) -> Iterator[Outcome]:
+        self, function: Callable[[Task], Value], tasks: Iterable[Task], limits: Limits | None = None, status: str = ""
+    ) -> Iterator[Value]:
         """Yield `function(task)` in the order of the tasks. While it waits, it calls `limits.check(status)`."""
-        early: dict[int, Outcome] = {}
+        early: dict[int, Value] = {}
         due = 0
         for number, outcome in self.completed(function, tasks, limits, lambda: status):
             early[number] = outcome
@@ -88,12 +89,12 @@ class Workers:
 
     def completed(
         self,
-        function: Callable[[Task], Outcome],
+        function: Callable[[Task], Value],
         tasks: Iterable[Task],
         limits: Limits | None = None,
         status: Callable[[], str] = str,
-        lost: Callable[[str], Outcome] | None = None,
-    ) -> Iterator[tuple[int, Outcome]]:
+        lost: Callable[[str], Value] | None = None,
+    ) -> Iterator[tuple[int, Value]]:
         """Yield (the task's number, `function(task)`) as each finishes.
 
         A task whose workers keep dying raises `LimitReached`, or yields `lost(reason)`.
@@ -122,11 +123,11 @@ class Workers:
                 else:
                     yield number, lost(str(error) or DIED)
 
-    def _submit(self, function: Callable[[Task], Outcome], task: Task) -> Future[Outcome]:
+    def _submit(self, function: Callable[[Task], Value], task: Task) -> Future[Value]:
         try:
             return self._executor.submit(function, task)
         except BrokenExecutor as error:
-            failed: Future[Outcome] = Future()
+            failed: Future[Value] = Future()
             failed.set_exception(error)
             return failed
 
@@ -138,10 +139,10 @@ class _Processes:
         self._threads, self._lock, self._closed = ThreadPoolExecutor(jobs), threading.Lock(), False
         self._pools: dict[int, Any] = {}
 
-    def submit(self, function: Callable[[Task], Outcome], task: Task) -> Future[Outcome]:
+    def submit(self, function: Callable[[Task], Value], task: Task) -> Future[Value]:
         return self._threads.submit(self._run, function, task)
 
-    def _run(self, function: Callable[[Task], Outcome], task: Task) -> Outcome:
+    def _run(self, function: Callable[[Task], Value], task: Task) -> Value:
         # Unlike the standard pool, loky needs no `__main__` guard and can send what a notebook defines.
         from loky import ProcessPoolExecutor
 
@@ -176,10 +177,10 @@ class _Cluster:
     def __init__(self, client: Any) -> None:
         self._client, self._threads, self._closed = client, ThreadPoolExecutor(MAX_JOBS), False
 
-    def submit(self, function: Callable[[Task], Outcome], task: Task) -> Future[Outcome]:
+    def submit(self, function: Callable[[Task], Value], task: Task) -> Future[Value]:
         return self._threads.submit(self._run, partial(function, task))
 
-    def _run(self, call: Callable[[], Outcome]) -> Outcome:
+    def _run(self, call: Callable[[], Value]) -> Value:
         from distributed import KilledWorker
 
         try:
@@ -229,11 +230,11 @@ def _disconnect(client: Any) -> None:
 def _follow(parent: int) -> None:
     """Make a worker process leave Ctrl-C to its parent, and end when the parent is killed."""
 
-    def watch() -> None:
+    def end_with_parent() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
+        threading.Thread(target=end_with_parent, daemon=True).start()

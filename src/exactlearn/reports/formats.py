@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from tabulate import simple_separated_format, tabulate
+
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.names import printable
 from exactlearn.core.writing import require_writable
@@ -55,18 +57,18 @@ def render(rows: Iterable[Sequence[Any]], form: str) -> str:
         stream = io.StringIO()
         csv.writer(stream, lineterminator="\n").writerows(map(as_text, row) for row in texts)
         return stream.getvalue()
-    escape = {"markdown": _markdown, "latex": latex}.get(form, printable)
-    texts = [[escape(printable(cell)) for cell in row] for row in texts]
-    widths = [max(*map(_width, column), 3 * (form == "markdown")) for column in zip(*texts)]
-    header, *body = ([_pad(cell, width, at > 0) for at, (cell, width) in enumerate(zip(r, widths))] for r in texts)
+    texts = [list(map(printable, row)) for row in texts]
+    numbers = len(texts[0]) - 1
     if form == "text":
-        lines = ["  ".join(row) for row in (header, *body)]
+        lines = _aligned(texts, "  ")
     elif form == "markdown":
-        rule = [":".rjust(width, "-") if at else ":".ljust(width, "-") for at, width in enumerate(widths)]
-        lines = [f"| {' | '.join(row)} |" for row in (header, rule, *body)]
+        header, *body = (list(map(_markdown, row)) for row in texts)
+        lines = _aligned([header, [":--", *["--:"] * numbers], *body], " | ")
+        lines[1] = " | ".join(rule.replace(" ", "-") for rule in lines[1].split(" | "))
+        lines = [f"| {line} |" for line in lines]
     else:
-        top, *rest = (" & ".join(row) + r" \\" for row in (header, *body))
-        opening = r"\begin{tabular}{l" + "r" * (len(widths) - 1) + "}"
+        top, *rest = (line + r" \\" for line in _aligned([list(map(latex, row)) for row in texts], " & "))
+        opening = r"\begin{tabular}{l" + "r" * numbers + "}"
         lines = [opening, r"\toprule", top, r"\midrule", *rest, r"\bottomrule", r"\end{tabular}"]
     return "\n".join(lines) + "\n"
 
@@ -89,10 +91,8 @@ def _markdown(text: str) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def _width(text: str) -> int:
-    return sum(0 if unicodedata.combining(sign) else 1 + (unicodedata.east_asian_width(sign) in "WF") for sign in text)
-
-
-def _pad(text: str, width: int, right: bool) -> str:
-    gap = " " * (width - _width(text))
-    return gap + text if right else text + gap
+def _aligned(rows: list[list[str]], separator: str) -> list[str]:
+    """Only the layout is tabulate's. It would read a name such as 1e3 as a number, and it escapes too little."""
+    sides = ["left"] + ["right"] * (len(rows[0]) - 1)
+    style = simple_separated_format(separator)
+    return tabulate(rows, tablefmt=style, colalign=sides, disable_numparse=True, preserve_whitespace=True).split("\n")

@@ -5,11 +5,14 @@ import json
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from copy import copy
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 import numpy as np
 
@@ -17,16 +20,20 @@ from exactlearn import families
 from exactlearn.classes.concept_class import ConceptClass, as_class
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, Interrupted, NotSaved, one_of
+from exactlearn.core.stopping import keeping, reason_of
 from exactlearn.core.writing import require_apart, write
 from exactlearn.jobs.cells import Cell, Outcome, Solver
 from exactlearn.jobs.store import Entry, Key, Store, StoreFailed
 from exactlearn.jobs.workers import Workers
-from exactlearn.measures.problem import Problem
+from exactlearn.measures.problem import MeasureLike, Problem
 from exactlearn.reports import formats
 from exactlearn.results.outdated import discard
 from exactlearn.results.result import Result
 from exactlearn.results.solving import ENGINES
-from exactlearn_solvers.runtime.limits import Limits
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 KEY_SECONDS = 10.0  # Finding a stored cell means tabulating its class, which is worth this long under any time limit.
 LAST_WAIT_SECONDS = 0.5  # For a locked store, after Ctrl-C.
@@ -34,30 +41,43 @@ LAST_WAIT_SECONDS = 0.5  # For a locked store, after Ctrl-C.
 
 def table(
     classes: Any,
-    measures: Any,
+    measures: MeasureLike | Iterable[MeasureLike],
     *,
     distance: Any = None,
-    eps: Any = None,
+    eps: float | Fraction | str | None = None,
     goal: str = "hypothesis",
     engine: str = "auto",
     time_limit: float | None = None,
     memory_limit: int | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
-    executor: Any = None,
-    store: Any = None,
-    certificates: Any = None,
-    output: Any = None,
+    executor: Executor | None = None,
+    store: str | Path | None = None,
+    certificates: str | Path | None = None,
+    output: str | Path | None = None,
     progress: bool = True,
-) -> Any:
+) -> "pd.DataFrame":
     """Return a DataFrame with a row per class and a column per measure.
 
-    `classes` lists classes, matrices or texts such as "monomials:1..4", or maps names to them. The limits hold for
-    each cell, and a cell that they stop holds its proved bounds as text, such as "4..6". Cells run on `jobs`
-    processes, the Dask cluster at `scheduler`, or any `executor`. The SQLite file `store` keeps them for later runs.
-    `certificates` is a folder to fill, and `output` a .txt, .csv, .md, .tex or .json file to write.
-    Ctrl-C raises `Interrupted`, whose `result` is the table so far. If `output` cannot be written, `NotSaved` holds
-    the whole table as its `result`. A store that fails on the way gives a warning.
+    A cell is an int or a `Fraction`. One that a limit stops holds its proved bounds as text, such as "4..6".
+    Ctrl-C raises `Interrupted`, whose `result` is the table so far.
+
+    Args:
+        classes: A list of classes, matrices or texts such as "monomials:1..4", or a dict from names to them.
+        measures: The columns: names such as "mq", or `QueryModel`s of your own.
+        distance: For a contrastive measure: a name, a matrix, a function or a graph. By default each class's own.
+        eps: Learn only to within this share of the instances, such as 0.1 or "1/3". By default, exactly.
+        goal: What `eps` bounds: the error of a "hypothesis" from the class, or the "diameter" of what remains.
+        engine: "auto", "search", "sat" or "z3", as for `solve`.
+        time_limit: Seconds for each cell.
+        memory_limit: Bytes for each cell. By default 1.5 GB.
+        jobs: How many processes to use.
+        scheduler: The address of a Dask cluster to run on.
+        executor: A `concurrent.futures` executor to run on.
+        store: A SQLite file that keeps the cells for later runs. One that fails on the way gives a warning.
+        certificates: A folder to fill with the certificates of the exact cells.
+        output: A .txt, .csv, .md, .tex or .json file to write. If that fails, `NotSaved` has the table as `result`.
+        progress: Whether to show the count on stderr, once two seconds have passed.
 
     >>> table("monomials:1..3", ["mq", "sd"]).to_dict("list")
     {'mq': [2, 4, 7], 'sd': [1, 2, 2]}
@@ -65,11 +85,11 @@ def table(
     sheet = Sheet([(cls, distance) for cls in _classes(classes)], measures, eps, goal)
     form = None if output is None else formats.of_file(output)
     sheet.require_apart(store, certificates, output)
-    try:
+    with keeping(sheet.to_frame) as stop:
         solver = checked_solver(engine, time_limit, memory_limit)
         sheet.fill(solver, Workers(jobs, scheduler, executor), store, certificates, progress)
-    except KeyboardInterrupt:
-        raise Interrupted(sheet.to_frame()) from None
+    if stop.reason:  # Each cell minds its own limits, so the table as a whole has failed.
+        raise LimitReached(stop.reason)
     if form is not None:
         sheet.write(output, form)
     return sheet.to_frame()
@@ -195,16 +215,16 @@ class Sheet:
             key = self._store.key(cell.problem, Limits(seconds, solver.memory_limit))
             if key is not None:
                 self._keys[place] = key
-                cell.outcome = Outcome(*self._store.get(key)[:2], engine="store")
+                cell.outcome = Outcome(engine="store").within(self._store.get(key))
 
     def _record(self, place: int, outcome: Outcome, certificate: str | None = None) -> None:
         cell = self.cells[place]
-        cell.outcome = outcome.within(cell.outcome.lower, cell.outcome.upper)
+        cell.outcome = outcome.within(cell.outcome)
         if self._store is not None and place in self._keys and (outcome.lower or outcome.upper is not None):
             entry = Entry(outcome.lower, outcome.upper, certificate=certificate)
             with self._outliving_the_store():
                 joined = self._store.put(self._keys[place], cell.problem.cls.name, entry)
-                cell.outcome = cell.outcome.within(joined.lower, joined.upper)
+                cell.outcome = cell.outcome.within(joined)
 
     def _certify(self, solver: Solver, workers: Workers, clock: Limits, folder: Path) -> None:
         wanted = []
@@ -225,7 +245,7 @@ class Sheet:
                 try:
                     certificate.save(file)
                 except (InputError, MemoryError) as error:  # A full disk must not cost the table.
-                    certificate = Outcome(note=str(error) or "the memory ran out")
+                    certificate = Outcome(note=reason_of(error))
             if isinstance(certificate, Outcome):
                 note = f"no certificate: {certificate.note}"
                 cell.outcome = replace(cell.outcome, failure=certificate.failure, note=note)
@@ -245,7 +265,8 @@ class Sheet:
             while stem.lower() in taken:
                 stem += f"-row{number}"
             taken.add(stem.lower())
-            yield from (folder / f"{stem}.{measure}.json" for measure in self.measures)
+            # A measure's parameter may be a fraction, whose stroke would name a folder.
+            yield from (folder / f"{stem}.{quote(measure, safe='(=,)')}.json" for measure in self.measures)
 
     def to_frame(self) -> Any:
         import pandas as pd

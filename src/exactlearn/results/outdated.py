@@ -2,11 +2,13 @@
 
 import warnings
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 from exactlearn.certificates.certificate import Certificate
 from exactlearn.certificates.checker import FORMAT
 from exactlearn.certificates.writing import question
+from exactlearn.core.bounds import Bounds
 from exactlearn.core.errors import InputError
 from exactlearn.core.writing import begins_with
 from exactlearn.results.result import Result
@@ -32,10 +34,11 @@ def _covers(file: Path, result: Result) -> bool:
         old = Certificate.load(file).document
         if not problem.measure.has_certificate or old["measure"] != result.measure:
             return False
-        if old["lower"] < result.lower or (result.upper is not None and old["upper"] > result.upper):
+        proved = Bounds(Fraction(old["lower"]), Fraction(old["upper"]))
+        if (proved & result).bounds != proved.bounds:
             return False
         problem.tabulate(limits)
         asked = question(problem)
-    except (InputError, LimitReached, MemoryError, KeyError, TypeError):
+    except (InputError, LimitReached, MemoryError, KeyError, TypeError, ValueError, ArithmeticError):
         return False
     return all(old.get(field) == asked.get(field) for field in ("matrix", "distance", "eps", "goal"))

@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from exactlearn.cli.help import MEASURES
 from exactlearn.cli.inputs import DistanceOption, Jobs, Scheduler
 from exactlearn.cli.options import Json
 from exactlearn.core.errors import Interrupted, one_of
@@ -10,7 +11,9 @@ from exactlearn.core.errors import Interrupted, one_of
 
 def command(
     instances: Annotated[int, Argument(metavar="N", help="The number of instances.")],
-    measures: Annotated[str, Option("--measures", "-m", metavar="A,B", help="Measures, or learners' costs.")] = "sd,vc",
+    measures: Annotated[
+        str, Option("--measures", "-m", metavar="A,B", help=f"From {MEASURES}, or learners' costs.")
+    ] = "sd,vc",
     distance: DistanceOption = None,
     max_concepts: Annotated[int | None, Option(help="Leave out larger classes.")] = None,
     symmetry: Annotated[str | None, Option(help="flips, permutations or none. By default the largest valid.")] = None,

@@ -52,7 +52,7 @@ def command(
         if reply.point is None:
             print(f"ω: no point{'' if radius is None else f' within {radius}'} has another label")
         else:
-            boundary = ", on the boundary" * (reply.point_label == reply.label)
+            boundary = ", on the boundary" if reply.point_label == reply.label else ""
             print(f"{show(reply.point)} has label {reply.point_label}, at distance {reply.distance}{boundary}")
 
 

@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from exactlearn.cli.help import measures_having
 from exactlearn.cli.inputs import ClassArgument, DistanceOption, Reader, reads_classes
 from exactlearn.cli.options import TimeLimit
 from exactlearn.core.writing import require_apart
@@ -11,7 +12,7 @@ from exactlearn.core.writing import require_apart
 @reads_classes
 def command(
     source: ClassArgument,
-    measure: Annotated[str, Argument(help="mq, cs_min, cs_prox or sd.")],
+    measure: Annotated[str, Argument(help=f"One of {measures_having('reply_form')}.")],
     budget: Annotated[int, Argument(help="How many queries, or mistakes under sd.")],
     file: Annotated[Path, Argument(metavar="FILE", help="Ends in .cnf for DIMACS or .smt2 for SMT-LIB.")],
     reader: Reader,

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from exactlearn.cli.help import GAMES
 from exactlearn.cli.inputs import ClassArgument, DistanceOption, Reader, reads_classes
 from exactlearn.cli.options import Eps, Goal, MemoryLimit, bytes_of
 from exactlearn.core.errors import one_of
@@ -13,7 +14,7 @@ from exactlearn.core.errors import one_of
 def command(
     source: ClassArgument,
     reader: Reader,
-    measure: Annotated[str, Argument(metavar="MEASURE", help="Any query game, as listed by solve --help.")] = "mq",
+    measure: Annotated[str, Argument(metavar="MEASURE", help=f"One of {GAMES}.")] = "mq",
     role: Annotated[str, Option("--as", help="learner, who asks, or teacher, who replies.")] = "learner",
     distance: DistanceOption = None,
     eps: Eps = None,

@@ -38,10 +38,8 @@ def command(
 
     outputs = [save, certificates]
     if certificates is not None:
-        outputs += [
-            certificate_file(certificates, number + 1)
-            for number in range(len(registry.names(having="has_certificate")))
-        ]
+        most = len(registry.names(having="has_certificate"))
+        outputs += [certificate_file(certificates, number) for number in range(1, most + 1)]
     require_apart(outputs, [distance])
     given = typed_distance(distance, max_instances)
     try:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from exactlearn.cli.help import MEASURES
 from exactlearn.cli.inputs import ClassArgument, DistanceOption, Reader, reads_classes
 from exactlearn.cli.options import Engine, Eps, Goal, Json, MemoryLimit, TimeLimit, bytes_of
 from exactlearn.cli.status import INTERRUPTED, STOPPED
@@ -15,7 +16,7 @@ from exactlearn.core.writing import require_apart, require_writable
 @reads_classes
 def command(
     source: ClassArgument,
-    measure: Annotated[str, Argument(help="mq, cs_min, cs_prox, cs_dyn, eq, sd, littlestone, vc, td, rtd, xtd, nctd.")],
+    measure: Annotated[str, Argument(help=f"One of {MEASURES}.")],
     reader: Reader,
     distance: DistanceOption = None,
     eps: Eps = None,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from exactlearn.cli.help import MEASURES
 from exactlearn.cli.inputs import ClassArguments, DistanceOption, Jobs, Reader, Scheduler, reads_classes
 from exactlearn.cli.options import Engine, Eps, Goal, MemoryLimit, bytes_of
 from exactlearn.cli.status import BAD_INPUT, STOPPED
@@ -15,7 +16,7 @@ from exactlearn.core.errors import NotSaved, one_of
 def command(
     sources: ClassArguments,
     reader: Reader,
-    measures: Annotated[list[str], Option("--measures", "-m", metavar="M,...", help="The columns, such as mq,sd.")],
+    measures: Annotated[list[str], Option("--measures", "-m", metavar="M,...", help=f"The columns, from {MEASURES}.")],
     distance: DistanceOption = None,
     eps: Eps = None,
     goal: Goal = "hypothesis",

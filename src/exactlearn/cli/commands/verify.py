@@ -40,4 +40,7 @@ def command(
         statuses = [finding.status for finding in findings]
         tally = ", ".join(f"{statuses.count(status)} {status}" for status in ("unrefuted", "refuted", "unknown"))
         print(json.dumps([finding.to_dict() for finding in findings]) if as_json else tally)
-    raise Exit(REFUTED if "refuted" in statuses else STOPPED if any(finding.stopped for finding in findings) else 0)
+    if "refuted" in statuses:
+        raise Exit(REFUTED)
+    if any(finding.stopped for finding in findings):
+        raise Exit(STOPPED)
