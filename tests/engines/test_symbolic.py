@@ -102,7 +102,8 @@ def test_a_stop_keeps_the_refuted_budgets_and_the_greedy_strategy(engine, decide
         return plan(self, budget)
 
     monkeypatch.setattr(decider, "plan", until_four)
-    result = el.solve(families.random(60, 24, density=0.12), "mq", engine=engine)
+    with pytest.warns(UserWarning, match="ran out"):
+        result = el.solve(families.random(60, 24, density=0.12), "mq", engine=engine)
     assert (result.lower, result.upper, worst_cost(result.strategy)) == (4, 13, 13)
 
 

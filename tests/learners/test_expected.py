@@ -154,6 +154,7 @@ def test_the_bounds_hold_wherever_the_work_stops(learner, monkeypatch):
 
 def test_the_rounds_are_followed_on_demand_under_the_same_limits(monkeypatch):
     cost = pickle.loads(pickle.dumps(lrc.expected(families.singletons(5), time_limit=60)))
+    assert (cost.value, cost.bounds) == (F(49, 40), "49/40")
     with monkeypatch.context() as slow:
         slow.setattr(Limits, "elapsed", 61)
         with pytest.raises(LimitReached, match="60 s"):

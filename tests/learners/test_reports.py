@@ -12,6 +12,8 @@ from exactlearn.claims import bhatia
 from exactlearn.claims.statements import CATALOGUE
 from exactlearn.cli import app
 from exactlearn.learners import comparison
+from exactlearn.measures import registry
+from exactlearn.measures.query_game import QueryGame
 from exactlearn_solvers.runtime.limits import Limits
 
 
@@ -35,7 +37,13 @@ def test_a_simulated_cost_is_marked(monkeypatch):
     assert "no distance" in report.title
     assert report["lrc", "majority"].kind == "simulated"
     assert report["lrc", "majority"].cost == pytest.approx(79 / 60, abs=0.08)
+    assert report["lrc", "majority"].bounds == "0.."  # A sample proves nothing.
     assert report["lrc", "optimal"].cost == Fraction(52, 45)
+
+
+def test_a_report_has_every_registered_game():
+    report = el.compare(families.singletons(3), time_limit=None)
+    assert {entry.model for entry in report.entries if entry.name == "optimum"} == set(registry.names(QueryGame))
 
 
 def test_compare_command():

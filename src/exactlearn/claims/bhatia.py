@@ -19,7 +19,7 @@ from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.names import show
 from exactlearn.learners.counterexamples.expectation import Expectation, expected, plain, written
 from exactlearn.learners.counterexamples.learners import Majority, Randomized
-from exactlearn.learners.counterexamples.setting import Setting, VersionSpace
+from exactlearn.learners.counterexamples.setting import Candidates, Setting
 from exactlearn.learners.counterexamples.teachers import worst_case
 from exactlearn_solvers.runtime.limits import LimitReached
 
@@ -159,7 +159,7 @@ def _lemma_13(_: Values) -> Iterator[Case]:
 # Randomized
 
 
-def _histories(space: VersionSpace, joint: dict[int, Fraction]) -> Iterator[tuple[VersionSpace, dict[int, Fraction]]]:
+def _histories(space: Candidates, joint: dict[int, Fraction]) -> Iterator[tuple[Candidates, dict[int, Fraction]]]:
     """Each position of Algorithm 2, with each target's probability of being drawn and giving that history."""
     yield space, joint
     for proposal in space.rows if len(space) > 2 else ():
@@ -173,7 +173,7 @@ def _normalised(odds: dict[int, Any]) -> dict[int, Fraction]:
     return {row: plain(value) / total for row, value in odds.items()}
 
 
-def _posteriors() -> Iterator[tuple[VersionSpace, dict[int, Fraction]]]:
+def _posteriors() -> Iterator[tuple[Candidates, dict[int, Fraction]]]:
     few = (setting for setting in small_settings() if len(setting.cls) <= 5 and len(setting.weights) <= 3)
     starts = ((setting.everyone, _normalised(dict(enumerate(setting.prior.tolist())))) for setting in few)
     return (position for start in starts for position in _histories(*start) if len(position[0]) > 1)

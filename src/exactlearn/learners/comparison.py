@@ -10,72 +10,82 @@ from typing import Any, Literal
 
 from gmpy2 import mpq
 
-from exactlearn import contrastive, lrc
 from exactlearn.core import arguments
-from exactlearn.core.errors import InputError, Interrupted, TooLarge
+from exactlearn.core.bounds import Bounds
+from exactlearn.core.errors import InputError, TooLarge
+from exactlearn.core.stopping import keeping
 from exactlearn.learners.contrastive.choosing import poster_models
-from exactlearn.learners.counterexamples.expectation import written
+from exactlearn.learners.contrastive.playing import worst_case as worst_with_queries
+from exactlearn.learners.counterexamples.expectation import Expectation, expected, written
 from exactlearn.learners.counterexamples.kernel import KINDS
+from exactlearn.learners.counterexamples.learners import LEARNERS
 from exactlearn.learners.counterexamples.setting import Setting
+from exactlearn.learners.counterexamples.simulation import simulate
+from exactlearn.learners.counterexamples.teachers import worst_case as worst_with_proposals
 from exactlearn.learners.estimates import Estimate
+from exactlearn.measures import registry
+from exactlearn.measures.games.cs_min import MinimumDistance
+from exactlearn.measures.games.eq import Equivalence
 from exactlearn.measures.problem import Problem, measure_of
+from exactlearn.measures.query_game import QueryGame
 from exactlearn.results.solving import solve
 from exactlearn_solvers.runtime.limits import LimitReached
 
 DEFAULT_SECONDS = 20.0
 FEW_RUNS = 30
 SHARES = 3  # An entry may take this many even shares of the time left, since most need next to none.
-CONTRASTIVE = ("cs_min", "cs_prox", "cs_dyn")
+THEOREM_1 = ("cs_min", "cs_prox", "cs_dyn")  # The models that Mansouri et al. bound by half of sd.
 MAX_EXACT = 5000  # Concepts, past which a simulated mean is not followed by a try for the exact one.
 
+Job = Callable[..., Bounds]  # Takes `time_limit` and `progress`.
 
-@dataclass(frozen=True)
-class Entry:
-    """One line. `lower` and `upper` are equal if it is exact, a 95% interval if simulated, and else proved bounds."""
+
+@dataclass(frozen=True, kw_only=True)
+class Entry(Bounds):
+    """One line. `lower` and `upper` are proved; a simulated mean and a paper's bound stand apart from them."""
 
     model: str
     name: str
     kind: Literal["exact", "simulated", "stopped", "lower bound", "upper bound", "refused"]
-    lower: Any = 0
-    upper: Any = None
     worst_target: Fraction | None = None
+    estimate: Estimate | None = None
+    logarithm: float | None = None  # A paper's upper bound, rounded.
     note: str = ""
 
     @property
     def cost(self) -> Any:
         """The exact value, the simulated mean or the bound. None if there is only a range."""
-        if self.kind == "simulated":
-            return (self.lower + self.upper) / 2
-        return {"exact": self.lower, "lower bound": self.lower, "upper bound": self.upper}.get(self.kind)
+        if self.estimate:
+            return self.estimate.mean
+        return self.lower if self.kind in ("exact", "lower bound") else self.logarithm
 
     def cells(self) -> list[str]:
-        if self.kind == "simulated":
-            cost = str(Estimate(self.cost, self.lower, self.upper))
+        cost, note = _text(self.cost), self.note
+        if self.estimate:
+            cost = str(self.estimate)
         elif self.kind == "stopped":  # Rounded outwards, so that the bounds stay true.
             high = "" if self.upper is None else f"{math.ceil(self.upper * 100) / 100:.10g}"
             cost = f"{math.floor(self.lower * 100) / 100:.10g}..{high}"
-        else:
-            cost = _text(self.cost)
-        note = "proved bounds" if self.kind == "stopped" else self.note
-        return [self.model, self.name, cost, _text(self.worst_target), f"{self.kind}: {note}".removesuffix(": ")]
+            note = "proved bounds"
+        return [self.model, self.name, cost, _text(self.worst_target), f"{self.kind}: {note}" if note else self.kind]
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain numbers, and an exact cost as a fraction too."""
+        """Plain numbers, and an exact cost as a fraction too. A simulated cost has its 95% interval as its range."""
         numbers = {"cost": self.cost, "lower": self.lower, "upper": self.upper, "worst_target": self.worst_target}
+        if self.estimate:
+            numbers |= {"lower": self.estimate.low, "upper": self.estimate.high}
+        if self.logarithm is not None:
+            numbers["upper"] = self.logarithm
         plain = {key: float(value) if isinstance(value, Fraction) else value for key, value in numbers.items()}
         fraction = str(mpq(self.cost)) if self.kind == "exact" else None
-        return {
-            "model": self.model,
-            "learner": self.name,
-            "kind": self.kind,
-            **plain,
-            "fraction": fraction,
-            "note": self.note,
-        }
+        names = {"model": self.model, "learner": self.name, "kind": self.kind}
+        return {**names, **plain, "fraction": fraction, "note": self.note}
 
 
 def _text(value: Any) -> str:
-    return "" if value is None else f"{value:.2f}" if isinstance(value, float) else written(Fraction(value), 20)
+    if value is None:
+        return ""
+    return f"{value:.2f}" if isinstance(value, float) else written(value, 20)
 
 
 @dataclass(frozen=True, repr=False)
@@ -113,7 +123,17 @@ def compare(
     """Set each learner's cost beside the optimum of its model, and beside the papers' bounds.
 
     Under the query games and `eq` a cost is the worst case. Under "lrc" it is the mean number of random
-    counter-examples, simulated with `runs` runs where the exact one takes too long. The entries share `time_limit`.
+    counter-examples.
+
+    Args:
+        cls: A `ConceptClass`, or a matrix with a row per concept and a column per instance.
+        distance: For the games that need one, as for `solve`. Without any, they are left out.
+        weights: A positive weight for each instance, as a list or by name. By default all are equal.
+        prior: A chance for each concept of being the target, as a list or by name. By default all are equal.
+        runs: The size of the simulation that stands in for an exact mean which takes too long.
+        seed: The same seed gives the same draws.
+        time_limit: Seconds, which the entries share. One that runs out is simulated, or has proved bounds.
+        progress: Whether to show progress on stderr, once two seconds have passed.
 
     >>> from exactlearn import families
     >>> report = compare(families.singletons(5))
@@ -125,77 +145,102 @@ def compare(
         cls = Setting(cls, weights, prior, None, limits).cls
         title = "{}: {:,} concepts, {:,} instances".format(cls.name, *cls.shape)
         if distance is None and cls.distance is None:
-            title += "; no distance, so no cs_min or cs_prox"
+            title += f"; no distance, so no {' or '.join(registry.names(QueryGame, having='needs_distance'))}"
         else:
-            problem = Problem.of(cls, "cs_min", distance)
+            subject = Problem.of(cls, MinimumDistance(), distance)
+            distance = subject.distance
             with suppress(TooLarge, LimitReached):  # The entries that need the distance will say so.
-                problem.tabulate(limits)
-            title, distance = f"{title}, {problem.distance_name} distance", problem.distances
+                subject.tabulate(limits)
+                distance = subject.distances
+            title += f", {subject.distance_name} distance"
         entries: dict[tuple[str, str], Entry] = {}
         jobs = list(_jobs(cls, distance, {"weights": weights, "prior": prior}, runs, seed))
-        try:
+        with keeping(lambda: Comparison(title, tuple(entries.values()))) as stop:
             for done, (model, name, job) in enumerate(jobs):
                 with suppress(LimitReached):
                     limits.check(f"{model}: {name}")
-                if (sampled := entries.get((model, name))) and sampled.kind == "simulated" and len(cls) > MAX_EXACT:
+                earlier = entries.get((model, name))
+                is_simulated = earlier is not None and earlier.kind == "simulated"
+                if is_simulated and len(cls) > MAX_EXACT:
                     continue
                 entry = _entry(model, name, job, limits.remaining * min(1, SHARES / (len(jobs) - done)))
-                if entry.kind == "exact" or not (sampled and sampled.kind == "simulated"):
+                if entry.kind == "exact" or not is_simulated:
                     entries[model, name] = entry
-        except KeyboardInterrupt:
-            raise Interrupted(Comparison(title, tuple(entries.values()))) from None
+    if stop.reason:
+        title += f"; cut short, as {stop.reason}"
     ordered = sorted(entries.values(), key=lambda entry: entry.model == "lrc")
     return Comparison(title, tuple(_with_bounds(ordered, len(cls))))
 
 
-def _jobs(cls: Any, distance: Any, given: dict[str, Any], runs: int, seed: int) -> Iterator[tuple[str, str, Any]]:
+def _jobs(cls: Any, distance: Any, given: dict[str, Any], runs: int, seed: int) -> Iterator[tuple[str, str, Job]]:
     """The simulations come first, so that every learner has a cost however the exact searches fare."""
     for name in KINDS:
         yield "lrc", name, partial(_simulated, cls, name, runs, seed, **given)
-    for model in ("sd", "mq", *CONTRASTIVE):
-        if distance is not None or not measure_of(model).needs_distance:
-            yield model, "optimum", partial(solve, cls, model, distance)
+    games: list[Any] = list(map(measure_of, registry.names(QueryGame)))
+    for game in sorted(games, key=_place):
+        model = str(game)
+        if game.needs_distance and distance is None:
+            continue
+        yield model, "optimum", partial(solve, cls, game, distance)
+        if game == Equivalence():
+            for name, learner in LEARNERS.items():
+                if name in KINDS and not learner.hears_any_example:
+                    yield model, name, partial(worst_with_proposals, cls, name, **given)
+        elif distance is not None or not game.counts_mistakes:  # Those for mistakes are made from contrastive ones.
             for name in ("poster", "greedy") if model in poster_models(cls) else ("greedy",):
-                if distance is not None or model != "sd":
-                    yield model, name, partial(contrastive.worst_case, cls, name, model, distance=distance)
-    yield "eq", "optimum", partial(solve, cls, "eq")
-    for name in ("majority", "randomized", "max_min", "anti_majority", "arbitrary"):
-        yield "eq", name, partial(lrc.worst_case, cls, name, **given)
-    for name in lrc.LEARNERS:
-        yield "lrc", name, partial(lrc.expected, cls, name, **given)
+                yield model, name, partial(worst_with_queries, cls, name, model, distance=distance)
+    for name in LEARNERS:
+        yield "lrc", name, partial(expected, cls, name, **given)
 
 
-def _entry(model: str, name: str, job: Callable[..., Any], seconds: float) -> Entry:
+def _place(game: QueryGame) -> int:
+    """From mistakes over labels to contrasts. `eq` goes last, beside the learners that it shares with "lrc"."""
+    if game.reply_form == "label":
+        return 0 if game.counts_mistakes else 1
+    if game == Equivalence():
+        return 4
+    return 2 if game.needs_distance else 3
+
+
+def _entry(model: str, name: str, job: Job, seconds: float) -> Entry:
+    entry = partial(Entry, model=model, name=name)
     try:
-        result = job(time_limit=seconds, progress=False)
+        found = job(time_limit=seconds, progress=False)
     except LimitReached:
-        return Entry(model, name, "stopped")
+        return entry(kind="stopped")
     except InputError as error:  # The class is too large, or the poster's learner needs another distance.
-        return Entry(model, name, "refused", note=str(error))
-    if isinstance(result, Entry):
-        return result
-    worst = result.worst if result.exact and model == "lrc" else None
-    return Entry(model, name, "exact" if result.exact else "stopped", result.lower, result.upper, worst)
+        return entry(kind="refused", note=str(error))
+    if isinstance(found, Entry):
+        return found
+    if not found.exact:
+        return entry(found.lower, found.upper, kind="stopped")
+    worst = found.worst if isinstance(found, Expectation) else None
+    return entry(found.lower, found.upper, kind="exact", worst_target=worst)
 
 
 def _simulated(cls: Any, name: str, runs: int, seed: int, time_limit: float, **options: Any) -> Entry:
     """The largest sample that there is time for."""
-    entry, clock = Entry("lrc", name, "stopped"), arguments.limits(time_limit)
+    entry = Entry(model="lrc", name=name, kind="stopped")
+    clock = arguments.limits(time_limit)
     with suppress(LimitReached):
         for size in sorted({min(runs, FEW_RUNS), runs}):
-            _, low, high = Estimate.of(lrc.simulate(cls, name, size, seed, time_limit=clock.remaining, **options))
-            entry = Entry("lrc", name, "simulated", low, high, note=f"{size:,} runs")
+            costs = simulate(cls, name, size, seed, time_limit=clock.remaining, **options)
+            entry = replace(entry, kind="simulated", estimate=Estimate.of(costs), note=f"{size:,} runs")
     return entry
 
 
 def _with_bounds(entries: list[Entry], concepts: int) -> Iterator[Entry]:
+    optima = {entry.model: entry for entry in entries if entry.name == "optimum"}
     for entry in entries:
-        if entry.name == "optimum" and entry.model in CONTRASTIVE:
-            yield Entry(entry.model, "⌈SD/2⌉", "lower bound", math.ceil(entries[0].lower / 2), note="Theorem 1")
+        if entry.name == "optimum" and entry.model in THEOREM_1:
+            half = math.ceil(optima["sd"].lower / 2)
+            yield Entry(half, model=entry.model, name="⌈SD/2⌉", kind="lower bound", note="Theorem 1")
         if entry.name == "optimal" and entry.kind == "stopped":
-            rivals = [e.upper for e in entries if e.model == "lrc" and e.kind == "exact" and e.name != "pac"]
+            rivals = [e.lower for e in entries if e.model == "lrc" and e.kind == "exact" and e.name != "pac"]
             entry = replace(entry, upper=min([entry.upper or concepts - 1, *rivals]))
         yield entry
-    bound = partial(Entry, "lrc", kind="upper bound")
-    yield bound("log_{4/3}|H|", upper=math.log(concepts, 4 / 3), note="for majority, Theorem 11")
-    yield bound("log₂|H|", upper=math.log2(concepts), note="for max_min, and for randomized's mean, Theorem 24")
+    bound = partial(Entry, model="lrc", kind="upper bound")
+    yield bound(name="log_{4/3}|H|", logarithm=math.log(concepts, 4 / 3), note="for majority, Theorem 11")
+    yield bound(
+        name="log₂|H|", logarithm=math.log2(concepts), note="for max_min, and for randomized's mean, Theorem 24"
+    )

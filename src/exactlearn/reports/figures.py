@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from exactlearn import lrc
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError
 from exactlearn.core.writing import replacing
 from exactlearn.families.clustered import GROUP, grouped
 from exactlearn.jobs.workers import Workers
+from exactlearn.learners.counterexamples.simulation import simulate
 from exactlearn.learners.estimates import Estimate
 
 QUICK_MATRICES, FULL_MATRICES, RUNS = 10, 100, 50
@@ -67,10 +67,12 @@ def measure(
     That is a 95% interval over the classes' means, since runs on one class are not independent.
     `full` takes the paper's sizes, with 100 classes a point.
     """
-    plan, runs, seed = experiment(figure), arguments.whole("runs", runs), arguments.whole("seed", seed, 0)
+    plan = experiment(figure)
+    runs, seed = arguments.whole("runs", runs), arguments.whole("seed", seed, 0)
     default = FULL_MATRICES if full else QUICK_MATRICES
     matrices = arguments.whole("matrices", default if matrices is None else matrices, 2)
-    sizes, means = plan.full_groups if full else plan.quick_groups, defaultdict(list)
+    sizes = plan.full_groups if full else plan.quick_groups
+    means = defaultdict(list)
     with arguments.limits(time_limit, None, progress) as limits, Workers(jobs, scheduler) as workers:
         job = partial(_one_class, plan, runs, seed, None if workers.local else 1)
         for groups in sizes:
@@ -84,8 +86,8 @@ def measure(
 
 def _one_class(plan: Experiment, runs: int, seed: int, threads: int | None, task: tuple[int, int]) -> dict[Any, float]:
     own, targets = np.random.SeedSequence([seed, *task]).generate_state(2, np.uint64).tolist()
-    simulate = partial(lrc.simulate, grouped(task[0], plan.instances, own), threads=threads, progress=False)
-    return {case: simulate(case[0], runs, targets, case[1]).mean() for case in product(plan.learners, plan.errors)}
+    costs = partial(simulate, grouped(task[0], plan.instances, own), threads=threads, progress=False)
+    return {case: costs(case[0], runs, targets, case[1]).mean() for case in product(plan.learners, plan.errors)}
 
 
 def plot(points: pd.DataFrame) -> Any:
@@ -96,8 +98,10 @@ def plot(points: pd.DataFrame) -> Any:
     first, picture = points.iloc[0], Figure(figsize=(7, 4.5), layout="constrained")
     axes, by_error = picture.subplots(), points["eps"].nunique() > 1
     for _, line in points.groupby(["learner", "concepts"] if by_error else "learner", sort=False):
-        (name, colour, marker), size = LEARNERS[line["learner"].iloc[0]], line["concepts"].iloc[0]
-        x, dashed = line["eps" if by_error else "concepts"], by_error and size == first["concepts"]
+        name, colour, marker = LEARNERS[line["learner"].iloc[0]]
+        size = line["concepts"].iloc[0]
+        x = line["eps" if by_error else "concepts"]
+        dashed = by_error and size == first["concepts"]
         label = f"{name}, |H| = {size:,}" if by_error else name
         axes.plot(x, line["mean"], "--" if dashed else "-", color=colour, marker=marker, markersize=4, label=label)
         axes.fill_between(x, line["low"], line["high"], color=colour, alpha=0.2, linewidth=0)

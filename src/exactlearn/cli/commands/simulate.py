@@ -53,7 +53,7 @@ def command(
     for number in chosen:
         points = figures.measure(number, full=full, matrices=matrices, jobs=jobs, scheduler=scheduler, **options)
         try:
-            written = figures.save(points, folder / f"figure{number}{'-full' * full}", extension)
+            written = figures.save(points, folder / (f"figure{number}-full" if full else f"figure{number}"), extension)
         except OSError:  # A full disk must not cost the points.
             print(points.to_csv(index=False, lineterminator="\n"), end="")
             raise

@@ -7,9 +7,10 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from exactlearn.core.bounds import Bounds
 from exactlearn.core.errors import InputError
-from exactlearn.learners.counterexamples.learners import Learner
-from exactlearn.learners.counterexamples.setting import Setting, VersionSpace, rows_in
+from exactlearn.learners.counterexamples.learners import Proposer
+from exactlearn.learners.counterexamples.setting import Candidates, Setting, rows_in
 from exactlearn.learners.runs import check_room
 
 Mass = dict[int, Any]  # For each target, the probability of being at some position if it is the target.
@@ -35,8 +36,8 @@ def add(total: Mass, amounts: Mass) -> None:
 class Chain:
     """A learner against the random teacher. If a limit stops the work, `bounds` holds what it has proved."""
 
-    def __init__(self, setting: Setting, learner: Learner) -> None:
-        if learner.hears_any_example and type(learner).remember is not Learner.remember:
+    def __init__(self, setting: Setting, learner: Proposer) -> None:
+        if learner.hears_any_example and type(learner).remember is not Proposer.remember:
             raise InputError("for an exact cost, a learner that hears any example must remember nothing")
         self.setting, self.learner = setting, learner
         self.weights = setting.weights.tolist()
@@ -44,16 +45,16 @@ class Chain:
         self.largest = len(setting.cls)  # No unfinished run has more concepts left.
         self.stored = 0
 
-    def bounds(self) -> list[tuple[Any, Any]]:
-        """A lower and an upper bound on each target's expected cost."""
+    def bounds(self) -> list[Bounds]:
+        """The bounds on each target's expected cost."""
         # A counter-example removes a concept and settles an instance. A random example does so at least as often as
         # the lightest instance comes up.
-        most = min(len(self.setting.cls) - 1, len(self.weights))
+        most: Any = min(len(self.setting.cls) - 1, len(self.weights))
         rest = min(most, self.largest - 1)
         if self.learner.hears_any_example:
             most, rest = (mpq(count * self.setting.total, min(self.weights)) for count in (most, rest))
         spent = [self.spent.get(t, 0) for t in range(len(self.setting.cls))]
-        return [(cost, min(most, cost + rest)) for cost in spent]
+        return [Bounds(cost, min(most, cost + rest)) for cost in spent]
 
     def sum_costs(self) -> None:
         """Visit each position once, in whichever rounds it comes up: the larger version spaces go first."""
@@ -63,14 +64,15 @@ class Chain:
             while waiting:
                 position, mass = waiting.popitem()
                 self.stored -= len(mass)
-                space = VersionSpace(self.setting, *position)
+                space = Candidates(self.setting, *position)
                 if self.learner.hears_any_example:
                     mass = self._with_returns(space, mass)
                 flows = self._flows(space, mass, self.spent)
                 if self.largest == 2:  # Whatever remains of a pair is accepted at no cost.
                     continue
                 for after, weight, flow in self._moves(space, flows):
-                    if 1 < (size := after[0].bit_count()) < self.largest:
+                    size = after[0].bit_count()
+                    if 1 < size < self.largest:
                         self._carry(by_size[size], after, weight, flow)
             self.largest -= 1
 
@@ -84,7 +86,7 @@ class Chain:
             while level:
                 position, mass = level.popitem()
                 self.stored -= len(mass)
-                space = VersionSpace(self.setting, *position)
+                space = Candidates(self.setting, *position)
                 for after, weight, flow in self._moves(space, self._flows(space, mass, refused)):
                     self._carry(following, after, weight, flow)
                     share = mpq(weight * after[0].bit_count(), len(space))
@@ -94,7 +96,8 @@ class Chain:
                 break
             rounds.refused.append(refused)
             rounds.kept.append(kept)
-            add(self.spent, refused if charged else {})
+            if charged:
+                add(self.spent, refused)
             level = following
         self.largest = 1
         return rounds
@@ -103,13 +106,14 @@ class Chain:
         self.stored = count = len(self.setting.cls)
         return {(self.setting.everyone.members, None): dict.fromkeys(range(count), mpq(1))}
 
-    def _flows(self, space: VersionSpace, mass: Mass, refused: Mass) -> dict[int | None, Mass]:
+    def _flows(self, space: Candidates, mass: Mass, refused: Mass) -> dict[int | None, Mass]:
         """Add the mass whose proposal is refused to `refused`, and return each proposal's flow.
 
         The flow is the mass that an example takes along for each unit of its weight. If the example does not depend
         on the proposal, there is one flow, under None.
         """
-        odds, targets = self.learner.odds(space) if len(space) > 1 else {}, list(mass)
+        odds = self.learner.odds(space) if len(space) > 1 else {}
+        targets = list(mass)
         total = sum(odds.values())
         pooled: Mass = {}
         flows: dict[int | None, Mass] = {}
@@ -125,7 +129,7 @@ class Chain:
             flows[None] = {t: amount / self.setting.total for t, amount in pooled.items()}
         return flows
 
-    def _moves(self, space: VersionSpace, flows: dict[int | None, Mass]) -> Iterator[tuple[Position, int, Mass]]:
+    def _moves(self, space: Candidates, flows: dict[int | None, Mass]) -> Iterator[tuple[Position, int, Mass]]:
         """Yield each position that the round can lead to, the weight of the examples that do so, and their flow."""
         for proposal, flow in flows.items():
             weights: dict[Position, int] = defaultdict(int)
@@ -154,7 +158,7 @@ class Chain:
             self.stored += len(mass)
             positions[after] = mass
 
-    def _with_returns(self, space: VersionSpace, mass: Mass) -> Mass:
+    def _with_returns(self, space: Candidates, mass: Mass) -> Mass:
         """Count every visit, when an example may eliminate nothing: the returns are a geometric series."""
         moves = self._moves(space, self._flows(space, dict.fromkeys(mass, mpq(1)), {}))
         useless, flow = next(((weight, flow) for after, weight, flow in moves if after[0] == space.members), (0, {}))

@@ -8,14 +8,16 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from exactlearn.classes.concept_class import as_class
+from exactlearn.classes.concept_class import ConceptClass, as_class
 from exactlearn.core import arguments
-from exactlearn.core.errors import Interrupted, NotExact
-from exactlearn.learners.counterexamples.bounds import pac_rounds
+from exactlearn.core.bounds import Bounds, Number
+from exactlearn.core.errors import NotExact
+from exactlearn.core.stopping import keeping
 from exactlearn.learners.counterexamples.chain import Chain, Mass, Rounds
-from exactlearn.learners.counterexamples.learners import learner_of
+from exactlearn.learners.counterexamples.learners import Proposer, learner_of
+from exactlearn.learners.counterexamples.pac import pac_rounds
 from exactlearn.learners.counterexamples.setting import Setting
-from exactlearn_solvers.runtime.limits import LimitReached, Limits
+from exactlearn_solvers.runtime.limits import Limits
 
 PAC_ROUNDS = 20  # `pac` has no last round, so by default its distribution is followed this far.
 
@@ -24,25 +26,29 @@ def plain(value: Any) -> Fraction:
     return Fraction(int(value.numerator), int(value.denominator))
 
 
-def written(value: Fraction, max_bits: int = 64) -> str:
+def _mean(values: Mass, prior: Sequence[int]) -> Fraction:
+    return plain(sum((prior[t] * value for t, value in values.items()), mpq(0)) / sum(prior))
+
+
+def written(value: Number, max_bits: int = 64) -> str:
     """A fraction for people: with its decimal, or as the decimal alone if it is long."""
     if value.denominator.bit_length() > max_bits:
         return f"≈ {float(value):.4f}"
     return str(value) if value.denominator == 1 else f"{value} ≈ {float(value):.4f}"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Expectation:
-    """The exact cost of a learner, in Fractions. If a limit stopped the work, only `lower` and `upper` are known.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Expectation(Bounds):
+    """The exact cost of a learner, in Fractions. If a limit stopped the work, only bounds on the mean are known.
 
     The methods take a `target` by its name or row number. Without one they average over the prior.
     """
 
     learner: str
-    cls: Any
-    stopped: str | None  # The limit that was reached, if any.
+    cls: ConceptClass
+    stopped: str = ""  # The limit that was reached, if any.
     _prior: Sequence[int] = (1,)
-    _costs: Sequence[tuple[Any, Any]] = ()  # Each target's lower and upper bound.
+    _costs: Sequence[Bounds] = ()  # For each target.
     _followed: Rounds | Callable[[], Rounds] = Rounds  # The rounds, or how to get them.
     _capped: bool = False  # Whether δ ends a run after those rounds.
 
@@ -53,32 +59,23 @@ class Expectation:
 
     @property
     def exact(self) -> bool:
-        return self.stopped is None
+        """Whether every target's cost is known. The bounds on the mean can meet sooner."""
+        return not self.stopped
 
     def _average(self, values: Mass, target: Any = None) -> Fraction:
         if target is not None:
             return plain(values.get(self.cls.row_of(target), 0))
-        return plain(sum((self._prior[t] * value for t, value in values.items()), mpq(0)) / sum(self._prior))
+        return _mean(values, self._prior)
 
     def _require_exact(self) -> None:
         if not self.exact:
             raise NotExact(str(self))
 
     @cached_property
-    def lower(self) -> Fraction:
-        """A proved lower bound on the mean."""
-        return self._average({t: low for t, (low, _) in enumerate(self._costs)})
-
-    @cached_property
-    def upper(self) -> Fraction | None:
-        """A proved upper bound on the mean. None if time ran out before the class was tabulated."""
-        return self._average({t: high for t, (_, high) in enumerate(self._costs)}) if self._costs else None
-
-    @cached_property
     def per_target(self) -> list[Fraction]:
         """The expected cost of each target, in row order."""
         self._require_exact()
-        return [plain(low) for low, _ in self._costs]
+        return [plain(cost.lower) for cost in self._costs]
 
     @property
     def worst(self) -> Fraction:
@@ -86,8 +83,7 @@ class Expectation:
 
     @property
     def mean(self) -> Fraction:
-        self._require_exact()
-        return self.lower
+        return Fraction(self.value)
 
     def tail(self, cost: int, target: Any = None) -> Fraction:
         """The probability that a run costs more than `cost`."""
@@ -151,44 +147,57 @@ def expected(
 ) -> Expectation:
     """Return the exact expected number of counter-examples for each target, with their distribution.
 
-    `learner` is a name, a `Learner`, or a function of the version space. With `eps` a proposal is accepted once it
-    errs on less weight than that, and with `delta` too a run ends after `pac_rounds`. `rounds` says how far to follow
-    the distribution of `pac`. See Bhatia, Simple and Fast Algorithms for Interactive Machine Learning with Random
-    Counter-examples, JMLR.
+    See Bhatia, Simple and Fast Algorithms for Interactive Machine Learning with Random Counter-examples, JMLR.
+
+    Args:
+        cls: A `ConceptClass`, or a matrix with a row per concept and a column per instance.
+        learner: A name in `LEARNERS`, a `Learner`, or a function from the version space to a row or to chances.
+        weights: A positive weight for each instance, as a list or by name. By default all are equal.
+        prior: A chance for each concept of being the target, as a list or by name. By default all are equal.
+        eps: A proposal is accepted once it errs on less than this share of the weight.
+        delta: With `eps`: a run ends after the `pac_rounds` that suffice with probability 1 - delta.
+        rounds: How far to follow the distribution of "pac", whose cost has no bound.
+        time_limit: Seconds, after which the result has proved bounds.
+        memory_limit: Bytes, at which the result has proved bounds.
+        progress: Whether to show progress on stderr, once two seconds have passed.
 
     >>> from exactlearn import families
     >>> cost = expected(families.singletons(5), "majority")
     >>> cost.worst, cost.mean
     (Fraction(15, 8), Fraction(49, 40))
     """
-    with arguments.limits(time_limit, memory_limit, progress) as limits:
-        chosen, chain = learner_of(learner, must_repeat=True), None
-        cls, rounds = as_class(cls), arguments.whole("rounds", rounds, 0)
-        try:
-            chain = Chain(Setting(cls, weights, prior, eps, limits), chosen)
-            cap = pac_rounds(len(cls), eps, delta, chosen.hears_any_example)
-            followed: Rounds | Callable[[], Rounds]
-            if cap is not None:
-                followed = chain.follow(cap, charged=True)
-            else:
-                chain.sum_costs()
-                horizon = rounds if chosen.hears_any_example else None
-                # The rounds take several times as long as the costs, so they wait until they are asked for. A learner
-                # of the user's is not kept for that, since it may change, or fail to pickle.
-                followed = partial(_follow, chain, horizon) if isinstance(learner, str) else chain.follow(horizon)
-            prior = chain.setting.prior.tolist()
-            return Expectation(chosen.name, cls, None, prior, chain.bounds(), followed, cap is not None)
-        except (LimitReached, KeyboardInterrupt) as stop:
-            reason = str(stop) if isinstance(stop, LimitReached) else "interrupted"
-            known = (chain.setting.prior.tolist(), chain.bounds()) if chain else ()
-            bounds = Expectation(chosen.name, cls, reason, *known)
-            if isinstance(stop, KeyboardInterrupt):
-                raise Interrupted(bounds) from None
-            return bounds
+    chosen = learner_of(learner, must_repeat=True)
+    cls = as_class(cls)
+    rounds = arguments.whole("rounds", rounds, 0)
+    chain: Chain | None = None
+
+    def so_far(**known: Any) -> Expectation:
+        if chain is None:
+            return Expectation(learner=chosen.name, cls=cls, **known)
+        odds, costs = chain.setting.prior.tolist(), chain.bounds()
+        lower = upper = _mean({t: cost.lower for t, cost in enumerate(costs)}, odds)
+        if not all(cost.exact for cost in costs):
+            upper = _mean({t: cost.upper for t, cost in enumerate(costs)}, odds)
+        return Expectation(lower, upper, learner=chosen.name, cls=cls, _prior=odds, _costs=costs, **known)
+
+    limits = arguments.limits(time_limit, memory_limit, progress)
+    with limits, keeping(lambda: so_far(stopped="interrupted")) as stop:
+        chain = Chain(Setting(cls, weights, prior, eps, limits), chosen)
+        cap = pac_rounds(len(cls), eps, delta, chosen.hears_any_example)
+        if cap is not None:
+            return so_far(_followed=chain.follow(cap, charged=True), _capped=True)
+        chain.sum_costs()
+        horizon = rounds if chosen.hears_any_example else None
+        # The rounds take several times as long as the costs, so they wait until they are asked for. A learner of
+        # the user's is not kept for that, since it may change, or fail to pickle.
+        if isinstance(learner, str):
+            return so_far(_followed=partial(_follow, chain.setting, chosen, horizon))
+        return so_far(_followed=chain.follow(horizon))
+    return so_far(stopped=stop.reason)
 
 
-def _follow(chain: Chain, horizon: int | None) -> Rounds:
+def _follow(setting: Setting, learner: Proposer, horizon: int | None) -> Rounds:
     """Follow the rounds, with the same limits anew."""
-    before = chain.setting.limits
-    with Limits(before.seconds, before.memory, before.progress) as chain.setting.limits:
-        return chain.follow(horizon)
+    before = setting.limits
+    with Limits(before.seconds, before.memory, before.progress) as limits:
+        return Chain(setting.under(limits), learner).follow(horizon)

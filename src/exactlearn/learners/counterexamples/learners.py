@@ -9,14 +9,14 @@ from gmpy2 import mpq
 
 from exactlearn.core.arguments import fraction
 from exactlearn.core.errors import InputError, TooLarge, one_of
-from exactlearn.learners.counterexamples.setting import VersionSpace, rows_in
+from exactlearn.learners.counterexamples.setting import Candidates, rows_in
 from exactlearn.learners.runs import check_room
 
 Odds = dict[int, Any]  # From row numbers to positive rationals, in proportion to their chances.
 MAX_OPTIMAL = 300  # Concepts. The search recurses once for each.
 
 
-class Learner:
+class Proposer:
     """Override `propose`, and `remember` if the choice depends on more than the concepts that remain."""
 
     hears_any_example = False  # In place of a counter-example.
@@ -25,15 +25,15 @@ class Learner:
     def name(self) -> str:
         return next((name for name, kind in LEARNERS.items() if kind is type(self)), type(self).__name__)
 
-    def propose(self, space: VersionSpace) -> int | Mapping[int, Any]:
+    def propose(self, space: Candidates) -> int | Mapping[int, Any]:
         """Return one of `space.rows`, or a dict from some of them to their chances."""
-        raise NotImplementedError("a Learner defines propose")
+        raise NotImplementedError("a learner defines propose")
 
-    def remember(self, space: VersionSpace, proposal: int, instance: int, left: int) -> Hashable:
+    def remember(self, space: Candidates, proposal: int, instance: int, left: int) -> Hashable:
         """Return the next `space.memory`, given the example's column and the bitset of the concepts it leaves."""
         return None
 
-    def odds(self, space: VersionSpace) -> Odds:
+    def odds(self, space: Candidates) -> Odds:
         """The proposal, checked."""
         chosen = self.propose(space)
         rows = list(chosen) if isinstance(chosen, Mapping) else [chosen]
@@ -48,25 +48,25 @@ class Learner:
             raise InputError(f"the learner {self.name} gave chances that are negative or all zero")
         return {int(row): chance for row, chance in zip(rows, chances) if chance}
 
-    def after(self, space: VersionSpace, proposal: int, instance: int, left: int) -> VersionSpace:
-        return VersionSpace(space.setting, left, self.remember(space, proposal, instance, left))
+    def after(self, space: Candidates, proposal: int, instance: int, left: int) -> Candidates:
+        return Candidates(space.setting, left, self.remember(space, proposal, instance, left))
 
-    def with_same_choices(self) -> "Learner":
+    def with_same_choices(self) -> "Proposer":
         """A learner that can make the same proposals, whatever their chances, and remembers as little as it can."""
         return self
 
 
-class Chosen(Learner):
+class Chosen(Proposer):
     """Algorithm 3, with the user's function of the version space."""
 
-    def __init__(self, choose: Callable[[VersionSpace], Any], must_repeat: bool = False) -> None:
+    def __init__(self, choose: Callable[[Candidates], Any], must_repeat: bool = False) -> None:
         self.choose, self.must_repeat = choose, must_repeat
 
     @property
     def name(self) -> str:
         return getattr(self.choose, "__name__", "function")
 
-    def propose(self, space: VersionSpace) -> Any:
+    def propose(self, space: Candidates) -> Any:
         chosen = self.choose(space)
         if self.must_repeat and isinstance(chosen, int | np.integer | Mapping) and chosen != self.choose(space):
             raise InputError(
@@ -76,12 +76,12 @@ class Chosen(Learner):
         return chosen
 
 
-class Majority(Learner):
+class Majority(Proposer):
     """Algorithm 1: the concept that agrees most, by weight, with the column-wise majority."""
 
     pick: Any = staticmethod(min)
 
-    def propose(self, space: VersionSpace) -> int:
+    def propose(self, space: Candidates) -> int:
         gaps = space.setting.gaps(space.majority, space.rows)
         best = self.pick(gaps)
         return space.setting.smallest(row for row, gap in zip(space.rows, gaps) if gap == best)
@@ -93,29 +93,29 @@ class AntiMajority(Majority):
     pick: Any = staticmethod(max)
 
 
-class MaxMin(Learner):
+class MaxMin(Proposer):
     """Angluin and Dohrn's: the concept whose counter-example eliminates most, in expectation, for the worst target."""
 
-    def propose(self, space: VersionSpace) -> int:
+    def propose(self, space: Candidates) -> int:
         if len(space) <= 2:  # Of two, each eliminates the other.
             return space.setting.smallest(space.rows)
-        leader = killer = space.rows[0]
+        leader = refuter = space.rows[0]
         best = Fraction(0)
         for row in sorted(space.rows, key=lambda row: space.setting.codes[row].tolist()):
             space.setting.limits.check()
             # The last target to sink a proposal usually sinks this one too, or else the leader does.
-            if all(share > best for share in space.eliminations(row, [killer, leader]).values()):
+            if all(share > best for share in space.eliminations(row, [refuter, leader]).values()):
                 shares = space.eliminations(row)
-                killer = min(shares, key=shares.__getitem__)
-                if shares[killer] > best:
-                    leader, best = row, shares[killer]
+                refuter = min(shares, key=shares.__getitem__)
+                if shares[refuter] > best:
+                    leader, best = row, shares[refuter]
         return leader
 
 
-class Arbitrary(Learner):
+class Arbitrary(Proposer):
     """Algorithm 3, with a uniformly random concept."""
 
-    def propose(self, space: VersionSpace) -> Odds:
+    def propose(self, space: Candidates) -> Odds:
         return dict.fromkeys(space.rows, 1)
 
 
@@ -131,32 +131,32 @@ def _canonical(odds: list[Any]) -> tuple[Any, ...]:
     return tuple([value and value / unit for value in odds])
 
 
-class Randomized(Learner):
+class Randomized(Proposer):
     """Algorithm 2: a draw from the posterior of Lemma 18, or a uniform one once the prior has been ruled out."""
 
     _heeds_eps = False  # Whether a refusal is taken to tell that the target is ε-far from the proposal.
     _last: Any = None, None, None  # A version space, a proposal, and the odds after it.
 
-    def posterior(self, space: VersionSpace) -> Odds:
+    def posterior(self, space: Candidates) -> Odds:
         belief: Any = space.memory or space.setting.prior[space.rows].tolist()
         return {row: odds for row, odds in zip(space.rows, belief) if odds} or dict.fromkeys(space.rows, 1)
 
-    def propose(self, space: VersionSpace) -> int | Odds:
+    def propose(self, space: Candidates) -> int | Odds:
         return self.posterior(space)
 
-    def remember(self, space: VersionSpace, proposal: int, instance: int, left: int) -> Hashable:
+    def remember(self, space: Candidates, proposal: int, instance: int, left: int) -> Hashable:
         if left & (left - 1) == 0:
             return None
         if self._last[0] is not space or self._last[1] != proposal:  # A proposal's counter-examples share this.
             self._last = space, proposal, self._reweighted(space, proposal)
         return _canonical([self._last[2].get(row, 0) for row in rows_in(left)])
 
-    def _reweighted(self, space: VersionSpace, proposal: int) -> Odds:
+    def _reweighted(self, space: Candidates, proposal: int) -> Odds:
         """Equation 1, in which the weight of the counter-example cancels."""
         before, least = self.posterior(space), space.setting.threshold if self._heeds_eps else 1
         return {t: mpq(before[t], gap) for t, gap in space.setting.differing(proposal, list(before), least).items()}
 
-    def with_same_choices(self) -> Learner:
+    def with_same_choices(self) -> Proposer:
         return Chosen(self.posterior) if type(self) is Randomized else self
 
 
@@ -166,16 +166,18 @@ class Optimal(Randomized):
     _heeds_eps = True
 
     def __init__(self) -> None:
-        self._solved: dict[VersionSpace, tuple[Any, int]] = {}
+        self._solved: dict[Candidates, tuple[Any, int]] = {}
 
-    def propose(self, space: VersionSpace) -> int:
+    def propose(self, space: Candidates) -> int:
         if len(space) > MAX_OPTIMAL:
             raise TooLarge(f"optimal takes up to {MAX_OPTIMAL} concepts, and {space.cls.name} has {len(space):,}")
-        if self._solved and next(iter(self._solved)).setting is not space.setting:
+        if (
+            self._solved and next(iter(self._solved)).setting.prior is not space.setting.prior
+        ):  # Copies of a setting share it.
             self._solved = {}
         return self._solve(space)[1]
 
-    def _solve(self, space: VersionSpace) -> tuple[Any, int]:
+    def _solve(self, space: Candidates) -> tuple[Any, int]:
         """The least expected cost from here, and the proposal that achieves it."""
         if space in self._solved:
             return self._solved[space]
@@ -191,13 +193,13 @@ class Optimal(Randomized):
                 if (cost, labels) > best[:2]:
                     break
                 if odds is not None:
-                    cost += chance * (self._solve(VersionSpace(setting, left, _canonical(odds)))[0] - least)
+                    cost += chance * (self._solve(Candidates(setting, left, _canonical(odds)))[0] - least)
             else:
                 best = min(best, (cost, labels, row))
         self._solved[space] = best[0], best[2]
         return self._solved[space]
 
-    def _branches(self, space: VersionSpace, proposal: int) -> list[tuple[Any, Any, int, Any]]:
+    def _branches(self, space: Candidates, proposal: int) -> list[tuple[Any, Any, int, Any]]:
         """Each outcome's chance, a lower bound on the cost after it, the concepts left and, unless the bound is
         exact, their odds. The likeliest come first."""
         setting, branches = space.setting, []
@@ -216,7 +218,7 @@ class Optimal(Randomized):
         return sorted(branches, key=lambda branch: -branch[0])
 
 
-LEARNERS: dict[str, type[Learner]] = {
+LEARNERS: dict[str, type[Proposer]] = {
     "majority": Majority,
     "randomized": Randomized,
     "max_min": MaxMin,
@@ -227,10 +229,12 @@ LEARNERS: dict[str, type[Learner]] = {
 }
 
 
-def learner_of(learner: Any, must_repeat: bool = False) -> Learner:
-    """Accept a name, a `Learner` or a function of the version space."""
-    if isinstance(learner, type) and issubclass(learner, Learner):
+def learner_of(learner: Any, must_repeat: bool = False) -> Proposer:
+    """Accept a name, a `Proposer` or a function of the version space."""
+    if isinstance(learner, type) and issubclass(learner, Proposer):
         return learner()
-    if isinstance(learner, Learner):
+    if isinstance(learner, Proposer):
         return learner
-    return Chosen(learner, must_repeat) if callable(learner) else LEARNERS[one_of("learner", learner, LEARNERS)]()
+    if callable(learner):
+        return Chosen(learner, must_repeat)
+    return LEARNERS[one_of("learner", learner, LEARNERS)]()

@@ -1,5 +1,6 @@
 """What a learner knows: the class, the instance weights, the prior, and the concepts that remain."""
 
+import copy
 import math
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,9 +16,10 @@ from exactlearn.classes.concept_class import ConceptClass, as_class
 from exactlearn.core.arguments import fraction, share
 from exactlearn.core.errors import InputError
 from exactlearn.core.names import aligned, has_names, keys
+from exactlearn.measures.games.eq import contradicting
 from exactlearn.measures.games.mq import MembershipRules
 from exactlearn.measures.subject import Subject
-from exactlearn_solvers.bits.sets import elements, pack, to_int
+from exactlearn_solvers.bits.sets import Ints, Words, elements, pack, to_int
 from exactlearn_solvers.runtime.limits import Limits
 
 Example = tuple[int, int, int]  # An instance, a label's code, and the bitset of the concepts that agree.
@@ -50,35 +52,48 @@ class Setting:
             raise InputError("the prior is zero for every concept")
         self.total = int(self.weights.sum())
         self._kept_gaps: dict[int, list[int]] = {}
-        self._kept_examples: dict[int | None, list[Example]] = {}
+        self._kept_examples: dict[int, list[Example]] = {}
         # The least weight on which a proposal must differ from the target to be refused.
         self.threshold = max(math.ceil(self.eps * self.total), 1)
 
+    def under(self, limits: Limits) -> "Setting":
+        """A copy with other limits, which shares what has been worked out."""
+        other = copy.copy(self)
+        other.limits = limits
+        return other
+
+    @cached_property
+    def _packed_cells(self) -> tuple[Words, Ints, Ints]:
+        return MembershipRules(Subject(self.cls)).checked_cells(self.limits)
+
+    @cached_property
+    def _all_examples(self) -> list[Example]:
+        cells, starts, codes = self._packed_cells
+        instances = np.repeat(np.arange(len(self.weights)), np.diff(starts))
+        return list(zip(instances.tolist(), codes.tolist(), map(to_int, cells)))
+
     @cached_property
     def cells(self) -> list[dict[int, int]]:
-        """For each instance, the set of concepts with each label's code, the smaller first."""
-        rules = MembershipRules(Subject(self.cls))
-        rules.checked_cells(self.limits)
-        code = {label: index for index, label in enumerate(self.labels)}
-        sets = (rules.label_sets(rules.everyone, x) for x in range(len(self.weights)))
-        return [{code[label]: members for label, members in column.items()} for column in sets]
+        """For each instance, the set of concepts with each label's code."""
+        cells: list[dict[int, int]] = [{} for _ in self.weights]
+        for x, code, members in self._all_examples:
+            cells[x][code] = members
+        return cells
 
     def examples(self, against: int | None) -> list[Example]:
-        """As `VersionSpace.examples`, for the whole class."""
+        """As `Candidates.examples`, for the whole class."""
+        if against is None:
+            return self._all_examples
         if (examples := self._kept_examples.get(against)) is None:
-            own = [None] * len(self.cells) if against is None else self.codes[against].tolist()
-            examples = [example for example in self._all_examples if example[1] != own[example[0]]]
+            _, starts, codes = self._packed_cells
+            examples = [self._all_examples[at] for at in contradicting(self.codes[against], starts, codes).tolist()]
             if len(self._kept_examples) * len(examples) < CELLS_PER_BATCH:
                 self._kept_examples[against] = examples
         return examples
 
-    @cached_property
-    def _all_examples(self) -> list[Example]:
-        return [(x, code, cell) for x, column in enumerate(self.cells) for code, cell in column.items()]
-
     @property
-    def everyone(self) -> "VersionSpace":
-        return VersionSpace(self, (1 << len(self.codes)) - 1)
+    def everyone(self) -> "Candidates":
+        return Candidates(self, (1 << len(self.codes)) - 1)
 
     def blocks(self, rows: Sequence[int]) -> Iterator[NDArray[Any]]:
         """The codes of these concepts, a few at a time, since arithmetic on them takes eight bytes a cell."""
@@ -111,8 +126,8 @@ def _proportions(what: str, given: Any, kind: str, names: Sequence[Hashable], me
         return np.ones(len(names), np.int64)
     if isinstance(given, str | set | frozenset) or not isinstance(given, Iterable) or getattr(given, "ndim", 1) != 1:
         raise InputError(f"the {what} must be a list with a number for each {kind}, not {given!r}")
-    if has_names(given) and (twins := [name for name in keys(given) if name in merged and name not in names]):
-        raise InputError(f"the {what} names {twins[0]!r}, and equal rows are one concept: {merged[twins[0]]!r}")
+    if has_names(given) and (repeats := [name for name in keys(given) if name in merged and name not in names]):
+        raise InputError(f"the {what} names {repeats[0]!r}, and equal rows are one concept: {merged[repeats[0]]!r}")
     given = aligned(f"the {what}", given, kind, names)
     if isinstance(given, np.ndarray) and given.dtype.kind in "biu":
         given = given.tolist()
@@ -132,7 +147,8 @@ def rows_in(members: int) -> list[int]:
         return elements(members)
     rows = []
     while members:
-        rows.append(row := members.bit_length() - 1)
+        row = members.bit_length() - 1
+        rows.append(row)
         members ^= 1 << row
     return rows[::-1]
 
@@ -142,7 +158,7 @@ def bitset(rows: Any) -> int:
 
 
 @dataclass(frozen=True)
-class VersionSpace:
+class Candidates:
     """The concepts that agree with every example so far, as a bitset, and whatever the learner chose to remember."""
 
     setting: Setting = field(compare=False, repr=False)

@@ -3,6 +3,7 @@
 import os
 import random
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from functools import partial
 from itertools import pairwise
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -12,11 +13,11 @@ import numpy as np
 from exactlearn.core import arguments
 from exactlearn.core.errors import TooLarge
 from exactlearn.learners.counterexamples import kernel
-from exactlearn.learners.counterexamples.bounds import pac_rounds
 from exactlearn.learners.counterexamples.kernel import ACCEPTED, PROPOSAL, RUN, SIZE, STOP, TARGET, Floats, Task, Work
-from exactlearn.learners.counterexamples.learners import LEARNERS, Learner, learner_of
-from exactlearn.learners.counterexamples.setting import Setting, VersionSpace, bitset
-from exactlearn.learners.counterexamples.teachers import RandomTeacher, draw, play
+from exactlearn.learners.counterexamples.learners import LEARNERS, Proposer, learner_of
+from exactlearn.learners.counterexamples.pac import pac_rounds
+from exactlearn.learners.counterexamples.setting import Candidates, Setting, bitset
+from exactlearn.learners.counterexamples.teachers import RandomTeacher, draw, drawn_proposal, one_run
 from exactlearn.matrices.table import Table
 from exactlearn_solvers.bits.sets import Ints, Words, pack
 
@@ -43,8 +44,18 @@ def simulate(
 ) -> Ints:
     """Return the number of counter-examples in each of `runs` runs, with targets drawn from the prior.
 
-    The counts depend on the seed and never on `threads`, which is by default the number of cores. `optimal` and a
-    user's learner run in Python, on one.
+    Args:
+        cls: A `ConceptClass`, or a matrix with a row per concept and a column per instance.
+        learner: A name in `LEARNERS`, a `Learner`, or a function from the version space to a row or to chances.
+        runs: How many runs to play.
+        seed: The counts depend on this, and never on `threads`.
+        eps: A proposal is accepted once it errs on less than this share of the weight.
+        weights: A positive weight for each instance, as a list or by name. By default all are equal.
+        prior: A chance for each concept of being the target, as a list or by name. By default all are equal.
+        delta: With `eps`: a run ends after the `pac_rounds` that suffice with probability 1 - delta.
+        threads: By default the number of cores. "optimal" and a learner of your own run in Python, on one.
+        time_limit: Seconds, after which `LimitReached` is raised.
+        progress: Whether to show progress on stderr, once two seconds have passed.
 
     >>> from exactlearn import families
     >>> round(float(simulate(families.singletons(5), "majority", runs=100_000).mean()), 1)
@@ -70,7 +81,7 @@ def simulate(
         for run in range(runs):
             limits.check(f"{run:,} of {runs:,} runs")
             teacher = RandomTeacher(draw(odds, generator), generator, chosen.hears_any_example)
-            costs[run] = play(setting, chosen, teacher, generator, cap).cost
+            costs[run] = one_run(setting, chosen, partial(drawn_proposal, chosen, generator), teacher, cap).cost
         return costs
 
 
@@ -87,8 +98,10 @@ def _packed(table: Table) -> Words:
     return _PACKED[table]
 
 
-def _task(setting: Setting, learner: Learner, cap: int | None, seed: int) -> Task:
-    rows, kind, total = _packed(setting.cls.tabulate()), kernel.KINDS.index(learner.name), setting.total
+def _task(setting: Setting, learner: Proposer, cap: int | None, seed: int) -> Task:
+    rows = _packed(setting.cls.tabulate())
+    kind = kernel.KINDS.index(learner.name)
+    total = setting.total
     weights = np.zeros(64 * rows.shape[2])
     weights[: len(setting.weights)] = setting.weights
     bits = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0, bitorder="little")
@@ -131,7 +144,7 @@ def _work(task: Task, labels: int, first: int, end: int) -> Work:
     )
 
 
-def _compiled(setting: Setting, learner: Learner, task: Task, costs: Ints, threads: int) -> None:
+def _compiled(setting: Setting, learner: Proposer, task: Task, costs: Ints, threads: int) -> None:
     ends = [len(costs) * part // threads for part in range(threads + 1)]
     works = [_work(task, len(setting.labels), first, end) for first, end in pairwise(ends)]
     kernel.play(task, works[0], costs, 0)  # Compile here, where Ctrl-C is heard.
@@ -142,7 +155,7 @@ def _compiled(setting: Setting, learner: Learner, task: Task, costs: Ints, threa
             if question == kernel.WHETHER_ACCEPTED:
                 state[ACCEPTED] = not setting.refusing(state[PROPOSAL], [state[TARGET]])
             else:
-                (state[PROPOSAL],) = learner.odds(VersionSpace(setting, bitset(work.alive[: state[SIZE]])))
+                (state[PROPOSAL],) = learner.odds(Candidates(setting, bitset(work.alive[: state[SIZE]])))
 
     with ThreadPoolExecutor(threads) as pool:
         try:
