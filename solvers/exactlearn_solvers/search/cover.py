@@ -58,7 +58,7 @@ def hardest(kept: Words, size: int) -> tuple[Ints, Words]:
     """From each query's fixed reply, return the items in the fewest cuts, and the maximal cuts of those items."""
     cut_items = ~unpack(kept, size)
     items = np.sort(np.argsort(cut_items.sum(axis=0, dtype=np.int32), kind="stable")[:MAX_ITEMS])
-    cuts = pack(cut_items[:, items])
+    cuts = pack(cut_items.take(items, axis=1))
     return items, cuts[_maximal(cuts)]
 
 

@@ -34,7 +34,8 @@ def automorphisms(
     if symbols is not None and symbols.max() >= MAX_RENAMED:
         tints = sizes + (size + 1) * symbols
     colours = _colours(cells, starts, sizes, inside)
-    if size > 4 * columns and int(sizes.sum()) ** 2 < MAX_OVERLAPS * size and len(np.unique(colours)) < 4:
+    overlaps_are_cheap = size > 4 * columns and int(sizes.sum()) ** 2 < MAX_OVERLAPS * size
+    if overlaps_are_cheap and len(np.unique(colours)) < 4:
         colours += _overlap_colours(cells, size)
     _, kinds, counts = np.unique(colours, return_inverse=True, return_counts=True)
     found, sample = np.empty((0, size + columns), np.int32), FIRST_SAMPLE
@@ -49,7 +50,8 @@ def automorphisms(
     while True:
         limits.check()
         chosen = rarity <= np.searchsorted(taken, sample)
-        reach, sample = int(np.searchsorted(ties, sample * columns // 4)), 2 * sample
+        reach = int(np.searchsorted(ties, sample * columns // 4))
+        sample *= 2
         if _distinct_cells(cells, starts, tints, chosen) < distinct:
             continue
         items, is_whole = np.flatnonzero(chosen), chosen.all() and reach >= len(ties) - 1
@@ -82,7 +84,8 @@ def automorphisms(
 def _distinct_cells(cells: Words, starts: Ints, tints: Ints, chosen: NDArray[np.bool_]) -> int:
     """How many cells the chosen items tell apart, by hashing. Too few would give the sample symmetries of its own."""
     hashes = _scramble(_totals(cells & pack(chosen), _scramble(np.arange(len(chosen)))) + tints.astype(np.uint64))
-    return len(np.unique(hashes + np.repeat(_scramble(np.add.reduceat(hashes, starts[:-1])), np.diff(starts))))
+    hashes += np.repeat(_scramble(np.add.reduceat(hashes, starts[:-1])), np.diff(starts))
+    return len(np.unique(hashes))
 
 
 def _by_name(cells: Words, names: Ints, size: int) -> Ints:
@@ -111,14 +114,16 @@ def _graph(
     listed = np.flatnonzero(~(largest & implied[column_of]))
     if len(listed) * len(items) > 12 * MAX_EDGES:
         return None
-    cell, item = np.nonzero(cells[listed[:, None], items >> 6] >> (items & 63).astype(np.uint64) & ONE)
+    octets = cells[listed].view(np.uint8).take(items >> 3, axis=1)
+    holds = octets & (1 << (items & 7)).astype(np.uint8) != 0
+    cell, item = np.divmod(np.flatnonzero(holds), len(items))
     edges = [(column_nodes[column_of], cell_nodes), (cell_nodes[listed[cell]], item_nodes[item])]
     if symbols is not None:
         edges.append((cell_nodes, add(np.zeros(symbols.max() + 1))[symbols]))
     if ranks is not None:
-        x, y = np.nonzero(
-            (ranks <= reach) & (ranks < ranks.max(axis=1, keepdims=True)) & ~np.eye(len(ranks), dtype=bool)
-        )
+        is_close = (ranks <= reach) & (ranks < ranks.max(axis=1, keepdims=True))
+        np.fill_diagonal(is_close, False)
+        x, y = np.nonzero(is_close)
         rings, ring_of = np.unique(x * (reach + 1) + ranks[x, y], return_inverse=True)
         ring_nodes, targets = add(rings % (reach + 1)), add(ranks.max(axis=1))
         edges += [(column_nodes, targets), (rings // (reach + 1), ring_nodes), (ring_nodes[ring_of], targets[y])]

@@ -26,7 +26,7 @@ def answer(edges: bytes, colours: bytes, shown: int, most: int, seconds: float) 
 
     faulthandler.dump_traceback_later(seconds, exit=True)  # On any system, an orphan lasts no longer than this.
     ends, palette = iter(array("q", edges)), array("q", colours).tolist()
-    found = igraph.Graph(len(palette), list(zip(ends, ends))).automorphism_group(color=palette)
+    found = igraph.Graph(len(palette), zip(ends, ends)).automorphism_group(color=palette)
     faulthandler.cancel_dump_traceback_later()
     return b"".join(array("q", generator[:shown]) for generator in found[:most])
 
