@@ -12,6 +12,7 @@ from exactlearn_solvers.runtime.limits import Limits
 
 Permutations = NDArray[np.int32]  # One permutation per row.
 Symmetries = Callable[[Words, Limits], Permutations]
+Groups = dict[bytes, Permutations]  # The symmetry that keeps a set of items, which is small and slow to find again.
 NEAREST = -1  # In place of a radius: only an item's closest differing columns.
 NO_CONTRAST = -1
 

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from typing import Protocol
 
 from exactlearn_solvers.bits.sets import Ints, set_of
-from exactlearn_solvers.games.game import Permutations, Symmetries
+from exactlearn_solvers.games.game import Groups, Permutations, Symmetries
 from exactlearn_solvers.games.lemmas import LOWER, Lemma
 from exactlearn_solvers.runtime.limits import Limits
 
-Groups = dict[bytes, Permutations]  # For a set of items, the symmetry that keeps it.
 Report = Callable[[int, int], str]  # Hears a lower and an upper bound, and returns a progress line.
 
 

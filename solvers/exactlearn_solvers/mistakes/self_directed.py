@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from exactlearn_solvers.bits.sets import NONE, Ints, Words, pack, words_for
 from exactlearn_solvers.games import lemmas
-from exactlearn_solvers.games.game import Permutations, Symmetries
+from exactlearn_solvers.games.game import Groups, Permutations, Symmetries
 from exactlearn_solvers.games.lemmas import Lemma
 from exactlearn_solvers.games.memo import grown, new_memo
-from exactlearn_solvers.games.searching import Groups, Report, confirm, group_keeping
+from exactlearn_solvers.games.searching import Report, confirm, group_keeping
 from exactlearn_solvers.mistakes.predictions import (
     BOUND,
     DEPTH,

@@ -7,10 +7,10 @@ import numpy as np
 
 from exactlearn_solvers.bits.sets import NONE, Ints
 from exactlearn_solvers.games import lemmas
-from exactlearn_solvers.games.game import Game
+from exactlearn_solvers.games.game import Game, Groups
 from exactlearn_solvers.games.lemmas import Lemma
 from exactlearn_solvers.games.memo import grown, new_memo
-from exactlearn_solvers.games.searching import Groups, Report, confirm
+from exactlearn_solvers.games.searching import Report, confirm
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from exactlearn_solvers.search.allocation import footprint, grown_pairs, new_arrays, with_own_stack
 from exactlearn_solvers.search.frame_symmetry import root_group

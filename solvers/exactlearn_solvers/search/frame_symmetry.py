@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from exactlearn_solvers.bits.sets import NONE, Ints
-from exactlearn_solvers.games.game import Game, Permutations
-from exactlearn_solvers.games.searching import Groups, group_keeping
+from exactlearn_solvers.games.game import Game, Groups, Permutations
+from exactlearn_solvers.games.searching import group_keeping
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.search.layout import SYMMETRIC_IMAGE, SearchArrays, items_of
 from exactlearn_solvers.symmetry.groups import point_orbits, set_images, stabiliser

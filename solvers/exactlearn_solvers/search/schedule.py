@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from exactlearn_solvers.games import lemmas
-from exactlearn_solvers.games.game import Game
-from exactlearn_solvers.games.searching import Groups
+from exactlearn_solvers.games.game import Game, Groups
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.search.frame_covers import FrameCovers
 from exactlearn_solvers.search.frame_symmetry import FrameSymmetry, root_group

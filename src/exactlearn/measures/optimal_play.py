@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn.measures.rules import Groups, Rules
+from exactlearn.measures.rules import Rules
 from exactlearn_solvers.bits.sets import Ints, from_int, unpack
+from exactlearn_solvers.games.game import Groups
 from exactlearn_solvers.runtime.limits import Limits
 
 FEW_QUERIES = 16  # Trying them all is quicker than finding which are alike.

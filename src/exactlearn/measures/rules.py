@@ -12,7 +12,7 @@ from exactlearn.core.errors import GameTooLarge
 from exactlearn.core.moves import Query
 from exactlearn.measures.subject import Subject
 from exactlearn_solvers.bits.sets import Ints, Words, to_int, words_for
-from exactlearn_solvers.games.game import Game, Permutations
+from exactlearn_solvers.games.game import Game, Groups, Permutations
 from exactlearn_solvers.runtime.limits import Limits
 
 if TYPE_CHECKING:
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 MAX_REPLIES = 2**24 - 1  # The search packs an index of this size into its sort keys.
 GAME_SHARE = 0.18  # Of the memory limit. The search needs three more copies and its tables.
-
-Groups = dict[bytes, Permutations]  # The symmetry of a set of concepts, which is small and slow to find again.
 
 
 class Rules(ABC):

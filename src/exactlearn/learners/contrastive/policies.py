@@ -11,8 +11,9 @@ from exactlearn.learners.contrastive.checking import after
 from exactlearn.learners.contrastive.learner import Learner, matrix_rules
 from exactlearn.measures.optimal_play import OptimalPlay
 from exactlearn.measures.problem import Problem
-from exactlearn.measures.rules import Groups, MatrixRules
+from exactlearn.measures.rules import MatrixRules
 from exactlearn_solvers.bits.sets import from_int
+from exactlearn_solvers.games.game import Groups
 from exactlearn_solvers.runtime.limits import Limits
 
 

@@ -13,9 +13,10 @@ from exactlearn.measures.batch import Batch
 from exactlearn.measures.games.mq import MembershipRules
 from exactlearn.measures.query_game import QueryGame
 from exactlearn.measures.registry import register
-from exactlearn.measures.rules import Groups, Rules
+from exactlearn.measures.rules import Rules
 from exactlearn.measures.subject import Subject
 from exactlearn_solvers.bits.sets import Ints
+from exactlearn_solvers.games.game import Groups
 from exactlearn_solvers.runtime.limits import Limits
 
 MAX_CUBE_INSTANCES = 6  # A subset of the cube then fits one word.
