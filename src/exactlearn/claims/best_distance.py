@@ -118,9 +118,12 @@ class _Synthesis:
     """
 
     def __init__(self, cls: ConceptClass, metric: bool, solver: Any, limits: Limits) -> None:
-        self.rows, self.metric, self.solver, self.limits = cls.codes.tolist(), metric, solver, limits
-        self.instances, self.pairs = range(cls.shape[1]), list(combinations(range(len(cls)), 2))
-        self.pool, self.rounds = IDPool(), 0
+        self.metric, self.solver, self.limits = metric, solver, limits
+        self.rows = cls.codes.tolist()
+        self.instances = range(cls.shape[1])
+        self.pairs = list(combinations(range(len(cls)), 2))
+        self.pool = IDPool()
+        self.rounds = 0
 
     def distance(self, rounds: int) -> Ints | None:
         """Return a distance under which that many queries suffice, or None. `rounds` never falls between calls."""

@@ -85,15 +85,11 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def rows_of(cls: ConceptClass) -> str:
-    return " ".join(show(tuple(row)) for row in cls.matrix.tolist())
-
-
 def described(cls: ConceptClass | None, results: Sequence[Result], note: str = "") -> str:
     """Write a counterexample for people."""
     lines = []
     if cls is not None:
-        name = cls.name if cls.family else f"rows {rows_of(cls)}"
+        name = cls.name if cls.family else "rows " + " ".join(show(tuple(row)) for row in cls.matrix.tolist())
         lines.append(f"counterexample: {name} ({counted(len(cls), 'concept')}, {counted(cls.shape[1], 'instance')})")
         if isinstance(cls.distance, np.ndarray):
             lines.append(f"distance: {cls.distance.tolist()}")

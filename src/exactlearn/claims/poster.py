@@ -34,7 +34,8 @@ def _small_dnfs() -> Iterator[tuple[ConceptClass, int]]:
 def _(value: Values) -> Iterator[Case]:
     for bits, cls in product(range(1, 6), [families.thresholds(32)]):
         mq = value(cls, "mq", eps=Fraction(1, 2**bits))
-        yield Case(cls, abs(mq - bits) <= 1, f"ε = 1/{2**bits}, mq = {mq}, log₂(1/ε) ± 1 = {bits - 1}..{bits + 1}")
+        low, high = bits - 1, bits + 1
+        yield Case(cls, low <= mq <= high, f"ε = 1/{2**bits}, mq = {mq}, log₂(1/ε) ± 1 = {low}..{high}")
 
 
 @statement("poster-table-1-thresholds-cs-prox", "Thresholds need Θ(log 1/ε) proximity queries", "32 points", True)

@@ -134,8 +134,8 @@ class _Hunt:
                 self.complete += 1
             if not covered and self._sample(instances):
                 return self._refuted(smallest=False)
-        status = "unrefuted" if self.complete == len(self.sizes) else "unknown"
-        return Finding(status, self.question.claim.text, self._summary())
+        is_covered = self.complete == len(self.sizes)
+        return Finding("unrefuted" if is_covered else "unknown", self.question.claim.text, self._summary())
 
     def _stopped(self, reason: str) -> Finding:
         if self.found:

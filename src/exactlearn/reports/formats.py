@@ -8,8 +8,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from tabulate import simple_separated_format, tabulate
-
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.names import printable
 from exactlearn.core.writing import require_writable
@@ -93,6 +91,8 @@ def _markdown(text: str) -> str:
 
 def _aligned(rows: list[list[str]], separator: str) -> list[str]:
     """Only the layout is tabulate's. It would read a name such as 1e3 as a number, and it escapes too little."""
+    from tabulate import simple_separated_format, tabulate
+
     sides = ["left"] + ["right"] * (len(rows[0]) - 1)
     style = simple_separated_format(separator)
     return tabulate(rows, tablefmt=style, colalign=sides, disable_numparse=True, preserve_whitespace=True).split("\n")

@@ -44,22 +44,21 @@ def command(
     classes = reader.many(sources)
     if kind != "growth" and len(classes) > 1:
         raise InputError(f"a picture of a {kind} shows one class, not {len(classes)}")
-    cls, stopped = classes[0], False
+    cls = classes[0]
     options = {"distance": reader.distance(distance, cls), "eps": eps, "goal": goal, "time_limit": time_limit}
     if kind == "matrix":
         picture = draw.matrix(cls)
     elif kind == "growth":
         values = table(classes, measure, store=store, **options)
-        picture, stopped = draw.growth(values, log=log), any(isinstance(cell, str) for cell in values.to_numpy().flat)
+        picture = draw.growth(values, log=log)
     else:
         result = solve(cls, measure, **options)
         result.value  # noqa: B018  An open result stops here, with its bounds.
-        numbered = (
-            target is not None and target.isdecimal() and target not in cls.concepts and len(target) < cls.shape[1]
-        )
-        picture = (
-            draw.strategy(result, depth) if target is None else draw.run(result, int(target) if numbered else target)
-        )
+        if target is None:
+            picture = draw.strategy(result, depth)
+        else:
+            is_row_number = target.isdecimal() and target not in cls.concepts and len(target) < cls.shape[1]
+            picture = draw.run(result, int(target) if is_row_number else target)
     try:
         with replacing(output) as draft:
             picture.savefig(draft)
@@ -67,5 +66,5 @@ def command(
         if kind == "growth":  # A full disk must not cost the values.
             print(values.to_string())
         raise
-    if stopped:
+    if kind == "growth" and any(isinstance(cell, str) for cell in values.to_numpy().flat):
         raise Exit(STOPPED)

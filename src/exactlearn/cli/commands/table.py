@@ -43,17 +43,16 @@ def command(
     solver, workers = checked_solver(engine, time_limit, bytes_of(memory_limit)), Workers(jobs, scheduler)
     try:
         sheet.fill(solver, workers, store, certificates, progress=True)
+        if output is not None:
+            sheet.write(output, form)
     except KeyboardInterrupt:  # An earlier, whole table in the output file is worth more than this part.
         print(sheet.text(form), end="")
         raise KeyboardInterrupt from None
+    except NotSaved:
+        print(sheet.text(form), end="")
+        raise
     if output is None:
         print(sheet.text(form), end="")
-    else:
-        try:
-            sheet.write(output, form)
-        except NotSaved:
-            print(sheet.text(form), end="")
-            raise
     outcomes = [cell.outcome for cell in sheet.cells]
     if sheet.store_failure or any(outcome.failure == INVALID and not outcome.exact for outcome in outcomes):
         raise Exit(BAD_INPUT)
