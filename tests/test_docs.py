@@ -41,7 +41,8 @@ def due_status(printed, errors):
         return 2
     if re.search(r"(?m)^(refuted|rejected):", printed):
         return 1
-    return 3 if re.search(r"proved bounds|^unknown:|^stopped:", printed + errors, re.MULTILINE) else 0
+    open_cell = r",\d+\.\.\d*$"
+    return 3 if re.search(f"proved bounds|^unknown:|^stopped:|{open_cell}", printed + errors, re.MULTILINE) else 0
 
 
 def check_commands(block, where):
