@@ -1,8 +1,10 @@
 """Means of samples, with confidence intervals."""
 
 import math
+from functools import cache
 from typing import Any, NamedTuple
 
+import mpmath
 import numpy as np
 
 
@@ -27,11 +29,12 @@ class Estimate(NamedTuple):
         return f"{self.mean:.2f} ± {self.high - self.mean:.2f}"
 
 
+@cache
 def _student(freedom: int) -> float:
-    """The t that Student's distribution exceeds in size with probability 0.05.
+    """The t that Student's distribution exceeds in size with probability 0.05."""
 
-    The angle arctan(t/√ν) has a density proportional to its cosine to the power ν − 1.
-    """
-    edges = np.linspace(0, min(math.pi / 2, 12 / math.sqrt(freedom)), 4001)
-    mass = np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1))
-    return math.sqrt(freedom) * math.tan(np.interp(0.95 * mass[-1], mass, edges[1:]))
+    def excess(t: Any) -> Any:
+        return mpmath.betainc(0.5, freedom / 2, 0, t**2 / (freedom + t**2), regularized=True) - 0.95
+
+    with mpmath.workprec(53):  # Whatever precision the user has set.
+        return float(mpmath.findroot(excess, (1.9, 2.0)))
