@@ -1,6 +1,8 @@
 import os
 import pickle
 import signal
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -124,6 +126,13 @@ def test_the_papers_values_with_nothing_tabulated(cls, value):
     result = pickle.loads(pickle.dumps(el.solve(cls, "cs_min", time_limit=120)))
     assert result.value == value == len(result.strategy.policy.instances)
     assert cls._table is None
+
+
+def test_a_value_beyond_tables_does_not_wait_for_numba():
+    code = "import sys, exactlearn as el; print(el.solve(el.families.monomials(16), 'cs_min').value, *sys.modules)"
+    value, *modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert value == "2"
+    assert "numba" not in modules
 
 
 def test_the_best_query_is_found_from_the_formula_alone():

@@ -5,7 +5,6 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
-from exactlearn.certificates.writing import certify
 from exactlearn.core import arguments
 from exactlearn.core.writing import begins_with, write
 from exactlearn.engines.symbolic.exporting import smtlib
@@ -50,6 +49,8 @@ class Evidence:
                 lambda: _files("lower", self.lower, limits) | _files("upper", self.upper, limits), limits
             )
             if self.lower.subclass:
+                from exactlearn.certificates.writing import certify  # It loads Numba.
+
                 problem, bounds = self.lower.subclass
                 play = problem.game.policy(problem, limits.memory).reopened(limits)
                 files["subclass.json"] = certify(problem, bounds, play).to_json() + "\n"
