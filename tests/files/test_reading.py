@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 import exactlearn as el
-from exactlearn.files import grid
+from exactlearn.matrices import labels
 from generators import matrices
 
 ROWS = [[0, 1, 1], [1, 0, 1], [0, 0, 0], [1, 1, 0]]
@@ -65,12 +65,14 @@ def test_spellings_of_a_named_table(read, text):
     [
         BARE,
         BODY,
+        "\n# a remark\n" * 60 + BARE,
+        f"```csv\n{BARE}```\n",
         "a,b,c\n" + BARE,
-        "00,01,10\n" + BARE,
         "My first class\n" + BARE,
         BARE.replace(",", "  "),
         BARE.replace(",", ""),
         "labels\n" + BARE.replace(",", ""),
+        "My first class\n" + BARE.replace(",", ""),
         "cat 011\ndog 101\nelk 000\nfox 110",
         "1,011\n2,101\n3,000\n4,110",
         ",,a,b,c\nx,0,0,1,1\nx,1,1,0,1\ny,0,0,0,0\ny,1,1,1,0\n",
@@ -86,9 +88,7 @@ def test_other_layouts(read, text):
 @pytest.mark.parametrize(
     ("text", "shape"),
     [
-        ("8,2,1\n7,2,5\n9,4,2\n2,4,7\n", (4, 3)),
         ("19,55,26\n83,4,61\n7,90,38\n", (3, 3)),
-        ("x0,x1,x2\n8,2,1\n7,2,5\n9,4,2\n2,4,7\n", (4, 3)),
         ("x1,x2\nred,big\nblue,small\nred,small\nblue,big\n", (4, 2)),
         ("green,red,red\n", (1, 3)),
         ("name,a,b\nsep=1,0,1\n```,1,1\n#3,0,0\n", (3, 2)),
@@ -102,6 +102,7 @@ def test_many_labels_numbering_and_odd_names(read, text, shape):
     ("text", "option", "yes", "no"),
     [
         ("0,1,2\n" + BARE, "header", (4, 3), (5, 3)),
+        ("x0,x1,x2\n8,2,1\n7,2,5\n9,4,2\n2,4,7\n", "names", (4, 2), (4, 3)),
         ("10,20,30\n" + BARE, "header", (4, 3), (5, 3)),
         ("0,1,2,3,4\n0,1,1,1,0\n1,1,0,1,0\n", "header", (2, 5), (3, 5)),
         ("a,b,c\npos,neg,neg\nneg,pos,neg\nneg,neg,pos\n", "header", (3, 3), (4, 3)),
@@ -129,11 +130,13 @@ def test_what_the_file_leaves_open_names_the_option(read, text, option, yes, no)
     [
         ("", "empty"),
         ("name,a,b\n", "header"),
+        ("00,01,10\n" + BARE, "--header"),
         ("0,1,1\n1,0\n0,0,0\n", "ragged: line 2"),
         ("0,1\n1,0,1\n0,0,0\n", "ragged: line 1"),
         ("0,1,1\n1,0,1,1\n0,0,0\n", "ragged: line 2"),
         ("cat,0\ndog,1,0,1\nelk,0,0,0\nfox,1,1,0\n", "line 1"),
         ("cat\ndog,1,0,1\nelk,0,0,0\nfox,1,1,0\n", "line 1"),
+        ("cat 0\n1 0 1 1\n0 0 0 1\n", "line 1"),
         ("011\n10\n000\n", "ragged: line 2"),
         (",1,1\n1,0,1\n0,0,0\n", "line 1.*missing"),
         (NAMED.replace("dog,1", "dog,"), "line 3, column 'a' has a missing"),
@@ -209,6 +212,25 @@ def test_what_pandas_and_numpy_write_by_default(tmp_path_factory, name, rows, na
     assert el.read(path).matrix.tolist() == list(map(list, rows))
 
 
+@given(rows=matrices(max_labels=6), named=st.booleans())
+@pytest.mark.filterwarnings("ignore:.*merged")
+def test_a_frame_without_its_index_is_read_rightly_or_asks(tmp_path_factory, rows, named):
+    frame, path = pd.DataFrame(rows), tmp_path_factory.getbasetemp() / "no_index.csv"
+    assume(named or frame.shape[1] > 1)  # A lone 0 above a column is a label like any other.
+    (frame.add_prefix("x") if named else frame).to_csv(path, index=False)
+    try:
+        cls = el.read(path)
+    except el.InputError as error:
+        assert "give --" in str(error)
+        cls = el.read(path, header=True, names=False)
+    assert cls.matrix.tolist() == list(map(list, rows))
+
+
+def test_a_title_is_not_taken_for_a_header(read):
+    with pytest.raises(el.InputError, match="--skip"):
+        read("Our colours\nleft mid top right\nred blue red red\nblue red red red\n", header=True)
+
+
 def test_workbooks(tmp_path):
     book, path = Workbook(), tmp_path / "class.xlsx"
     sheet = book.create_sheet("Animals")
@@ -224,15 +246,9 @@ def test_workbooks(tmp_path):
 
 
 def test_json_objects(read):
-    assert read('{"cat": "011", "dog": "101"}', "c.json").concepts == ("cat", "dog")
     assert read('{"matrix": [[0, 1], [1, 1]], "distance": "discrete"}', "c.json").distance == "discrete"
-    lists = '{"a": [0, 1, 1], "b": [1, 1, 0]}'
-    assert (read(lists, "c.json", transpose=False).shape, read(lists, "c.json", transpose=True).shape) == (
-        (2, 3),
-        (3, 2),
-    )
     for text, cause in [
-        (lists, "--transpose"),
+        ('{"a": [0, 1, 1], "b": [1, 1, 0]}', "list of rows"),
         ("[[0, 1], [1]]", "ragged"),
         ("[[0, null]]", "missing"),
         ("[[0, 1]", "not valid JSON"),
@@ -266,7 +282,7 @@ def test_files_that_cannot_be_read(read, tmp_path, monkeypatch):
     for name in ("text.npy", "text.npz", "text.xlsx"):
         with pytest.raises(el.InputError, match="is not a"):
             read(NAMED, name)
-    monkeypatch.setattr(grid, "MAX_CELLS", 10)
+    monkeypatch.setattr(labels, "MAX_CELLS", 10)
     with pytest.raises(el.TooLarge):
         read(NAMED)
 

@@ -41,7 +41,7 @@ class Reader:
     columns: Annotated[list[str] | None, Option(metavar="A,B", help="Keep these columns: titles or places.")] = None
     drop: Annotated[list[str] | None, Option(metavar="A,B", help="Drop these columns: 0 is first, -1 last.")] = None
     blank: Annotated[str | None, Option(metavar="LABEL", help="The label that blank cells stand for.")] = None
-    transpose: Annotated[bool | None, Option("--transpose/--no-transpose", help="Columns are the concepts.")] = None
+    transpose: Annotated[bool, Option("--transpose", help="Columns are the concepts.")] = False
     coordinates: Annotated[str | None, Option(metavar="FILE", help="A row of coordinates per instance.")] = None
     sheet: Annotated[str | None, Option(help="The sheet of a workbook, or the array of an .npz file.")] = None
     skip: Annotated[int, Option(help="Lines to pass over at the top of a file.", show_default=False)] = 0

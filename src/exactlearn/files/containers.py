@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,6 @@ class Source:
     sheet: str | int | None = None
     skip: int = 0
     encoding: str | None = None
-    transpose: bool | None = None
 
 
 def check_version(version: Any) -> None:
@@ -57,20 +57,21 @@ def load(source: Source) -> Grid | Parts:
     except LookupError:
         raise InputError(f"unknown encoding {source.encoding!r}") from None
     with file:
-        return _document(_parsed(file.read()), source) if kind == ".json" else from_text(file, source.skip)
+        return _document(_parsed(file.read())) if kind == ".json" else from_text(file, source.skip)
 
 
 def _check_unpacked_size(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
-        if (size := sum(entry.file_size for entry in archive.infolist())) > MAX_BYTES:
-            raise TooLarge(f"it unpacks to {size:,} bytes; the limit is {MAX_BYTES:,}")
+        size = sum(entry.file_size for entry in archive.infolist())
+    if size > MAX_BYTES:
+        raise TooLarge(f"it unpacks to {size:,} bytes; the limit is {MAX_BYTES:,}")
 
 
 def _choose(what: str, names: Sequence[str], wanted: str | int | None) -> str:
     if wanted is None and len(names) == 1:
         return names[0]
-    for place, name in [*((name, name) for name in names), *enumerate(names)]:
-        if wanted is not None and str(place).casefold() == str(wanted).casefold():
+    for key, name in [*zip(names, names), *enumerate(names)]:
+        if wanted is not None and str(key).casefold() == str(wanted).casefold():
             return name
     if not names:
         raise InputError("it is empty")
@@ -120,9 +121,9 @@ def _computed(row: list[Any], cells: Sequence[Any]) -> list[Any]:
 
 def _parsed(text: str) -> Any:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(fields := dict(pairs)) < len(pairs):
+        if len(dict(pairs)) < len(pairs):
             raise InputError("an object has the same key twice")
-        return fields
+        return dict(pairs)
 
     try:
         return json.loads(text, object_pairs_hook=unique)
@@ -136,31 +137,26 @@ def _checked(parts: Parts) -> Parts:
     return parts
 
 
-def _document(document: Any, source: Source) -> Grid | Parts:
+def _document(document: Any) -> Grid | Parts:
     """Read a list of rows, an object with a "matrix", or what pandas writes."""
-    entries = list(document.values()) if isinstance(document, dict) else document
-    if not isinstance(entries, list) or not entries:
-        raise InputError('it needs a list of rows, or an object with a "matrix"')
-    if isinstance(document, dict):
-        if isinstance(document.get("matrix"), list):
+    match document:
+        case {"matrix": list()}:
             return _checked(document)
-        if str(document.get("format")).startswith("exactlearn-"):
-            raise InputError(f"it is an {document['format']}, not a class")
-        if "columns" in document and isinstance(document.get("data"), list):
-            return {"matrix": document["data"], "concepts": document.get("index"), "instances": document["columns"]}
-        if "schema" in document and isinstance(document.get("data"), list):
-            return _document(document["data"], source)
-        if all(isinstance(entry, dict) for entry in entries):
-            rows = dict.fromkeys(row for entry in entries for row in entry)
-            return from_cells([["", *document], *([row, *(entry.get(row) for entry in entries)] for row in rows)])
-        if not all(isinstance(entry, list | str) for entry in entries):
-            raise InputError('it needs a list of rows, or an object with a "matrix"')
-        if source.transpose is None and isinstance(entries[0], list):
-            raise InputError("its keys could be concepts or instances: give --no-transpose or --transpose (transpose=)")
-        return {"matrix": entries, "concepts": list(document)}
-    if all(isinstance(entry, dict) for entry in entries):
-        columns = dict.fromkeys(column for entry in entries for column in entry)
-        return from_cells([["", *columns], *([row, *map(entry.get, columns)] for row, entry in enumerate(entries))])
-    if all(isinstance(row, list) for row in entries) and any(str in set(map(type, row)) for row in entries):
-        return from_cells(entries)
-    return {"matrix": entries}
+        case {"format": str(kind)} if kind.startswith("exactlearn-"):
+            raise InputError(f"it is an {kind}, not a class")
+        case {"columns": columns, "data": list(rows)}:
+            return {"matrix": rows, "concepts": document.get("index"), "instances": columns}
+        case {"schema": _, "data": list(records)}:
+            return _document(records)
+        case dict() if all(isinstance(column, dict) for column in document.values()):
+            names = dict.fromkeys(name for column in document.values() for name in column)
+            rows = [[name, *(column.get(name) for column in document.values())] for name in names]
+            return from_cells([["", *document], *rows])
+        case list() if all(isinstance(record, dict) for record in document):
+            titles = dict.fromkeys(title for record in document for title in record)
+            rows = [[place, *map(record.get, titles)] for place, record in enumerate(document)]
+            return from_cells([["", *titles], *rows])
+        case list():
+            has_text = all(isinstance(row, list) for row in document) and str in set(map(type, chain(*document)))
+            return from_cells(document) if has_text else {"matrix": document}
+    raise InputError('it needs a list of rows, or an object with a "matrix"')

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -11,9 +12,9 @@ from numpy.typing import NDArray
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.errors import InputError
 from exactlearn.core.paths import FilePath, blaming
-from exactlearn.files.containers import Source, load
-from exactlearn.files.grid import ALL, Grid
-from exactlearn.files.layout import NAME_TITLE, with_corner, without_titles
+from exactlearn.files.containers import Parts, Source, load
+from exactlearn.files.evidence import NAME_TITLE, with_corner, without_titles
+from exactlearn.files.grid import ALL, REST, Grid
 from exactlearn.matrices.distances import NAMES, measured
 from exactlearn.matrices.words import as_names, counts_up
 
@@ -25,23 +26,13 @@ def read_distance(path: FilePath, cls: ConceptClass, encoding: str | None = None
     with blaming(path) as file:
         if not file.exists():
             raise InputError(f"it is neither a file nor one of the distances {', '.join(NAMES)}")
-        content = load(Source(file, encoding=encoding, transpose=False))
-        if isinstance(content, Grid):
-            matrix, rows, columns = _square(_table(content), cls.shape[1])
-        else:
-            matrix, rows, columns = exact(content["matrix"]), content.get("concepts"), content.get("instances")
-        return measured(cls, _named(matrix, rows, columns)).values
+        return measured(cls, _read(Source(file, encoding=encoding), _square, cls.shape[1])).values
 
 
 def read_coordinates(path: FilePath, cls: ConceptClass, encoding: str | None = None) -> NDArray[Any]:
     """Read a row of numbers for each instance."""
     with blaming(path) as file:
-        content = load(Source(file, encoding=encoding, transpose=False))
-        if isinstance(content, Grid):
-            points, rows = _points(_table(content), cls.shape[1])
-        else:
-            points, rows = exact(content["matrix"]), content.get("concepts")
-        return placed(_named(points, rows, None), cls)
+        return placed(_read(Source(file, encoding=encoding), _points, cls.shape[1]), cls)
 
 
 def placed(points: Any, cls: ConceptClass) -> Any:
@@ -49,8 +40,12 @@ def placed(points: Any, cls: ConceptClass) -> Any:
     return ConceptClass(cls.codes[:1], instances=cls.instances, coordinates=points).coordinates
 
 
-def _named(matrix: Any, rows: Any, columns: Any) -> Any:
-    """A DataFrame if there are names, for the class to match to its instances."""
+def _read(source: Source, parts_of: Callable[[Grid, int], Parts], count: int) -> Any:
+    """Return the numbers, as a DataFrame if they have names, for the class to match to its instances."""
+    parts = load(source)
+    if isinstance(parts, Grid):
+        parts = parts_of(with_corner(without_titles(parts.filled())).filled(), count)
+    matrix, rows, columns = exact(parts["matrix"]), parts.get("concepts"), parts.get("instances")
     if rows is None and columns is None:
         return matrix
     import pandas as pd
@@ -61,14 +56,9 @@ def _named(matrix: Any, rows: Any, columns: Any) -> Any:
         raise InputError("its names do not fit its rows and columns") from None
 
 
-def _table(grid: Grid) -> Grid:
-    grid = with_corner(without_titles(grid.filled())).filled()
-    counted = len(grid) > 2 and grid.widths[0] == 1 < grid.widths[1] and grid.meant(0)[0] == len(grid) - 1
-    return grid.rows(slice(int(counted), None))  # PHYLIP starts with the number of rows.
-
-
-def _square(grid: Grid, count: int) -> tuple[NDArray[Any], Any, Any]:
-    """Return the numbers, and the names of their rows and columns or None."""
+def _square(grid: Grid, count: int) -> Parts:
+    if len(grid) > 2 and grid.widths[0] == 1 and grid.meant(0)[0] == len(grid) - 1:  # PHYLIP counts its rows first.
+        grid = grid.rows(REST)
     height, width = grid.cells.shape
     # A first cell that is no number is a corner, unless the whole diagonal is like it.
     diagonal = height == count and grid.cells[0, 0] == grid.cells[-1, -1]
@@ -82,21 +72,18 @@ def _square(grid: Grid, count: int) -> tuple[NDArray[Any], Any, Any]:
     body = grid.rows(slice(header, None)).columns(range(names, width))
     row_of = {name: row for row, name in enumerate(rows or [])}
     own_rows = [row_of.get(name, place) for place, name in enumerate(columns or [None] * len(body))]
-    for column, row in enumerate(own_rows):
-        if not _is_number(body.values[body.cells[row, column]]):  # A blank or a dash stands for d(x, x).
-            body.cells[row, column] = ord("0")
-    return _numbers(body), rows, columns
+    return {"matrix": _numbers(body, own_rows), "concepts": rows, "instances": columns}
 
 
-def _points(grid: Grid, count: int) -> tuple[NDArray[Any], Any]:
-    """Return the numbers, and the names of their rows or None."""
+def _points(grid: Grid, count: int) -> Parts:
     top = grid.meant(0)
     titled = len(top) > 1 and (top[0] == "" or bool(NAME_TITLE.fullmatch(str(top[0]))))
     numbered = len(grid) == count + 1 and len(top) > 1 and counts_up(top)
     header = titled or numbered or not _is_number(top[-1]) or str(top[0]).startswith("# ")
-    body = grid.rows(slice(int(header), None))
-    names = len(top) > 1 and (titled or not all(map(_is_number, body.meant(ALL, 0))))
-    return _numbers(body.columns(range(names, len(top)))), as_names(body.text(ALL, 0)) if names else None
+    body = grid.rows(REST) if header else grid
+    if len(top) > 1 and (titled or not all(map(_is_number, body.meant(ALL, 0)))):
+        return {"matrix": _numbers(body.columns(range(1, len(top)))), "concepts": as_names(body.text(ALL, 0))}
+    return {"matrix": _numbers(body)}
 
 
 def exact(rows: Any) -> Any:
@@ -118,11 +105,13 @@ def _is_number(value: Any) -> bool:
     return _number(value) is not None
 
 
-def _numbers(grid: Grid) -> NDArray[Any]:
-    numbers = [_number(value) if used else 0 for value, used in zip(grid.values, grid.used())]
-    if None in numbers:
-        word = numbers.index(None)
-        line = grid.lines[np.argwhere(grid.cells == word)[0, 0]]
-        raise InputError(f"line {line} has {repr(grid.words[word]) if word else 'nothing'} where a number belongs")
+def _numbers(grid: Grid, own_rows: Sequence[int] = ()) -> NDArray[Any]:
+    """Each column's own row, where d(x, x) stands, may hold anything, such as a blank or a dash."""
+    wrong = ~np.array([_is_number(value) for value in grid.values])[grid.cells]
+    wrong[list(own_rows), range(len(own_rows))] = False
+    if wrong.any():
+        row, column = np.argwhere(wrong)[0]
+        raise InputError(f"line {grid.lines[row]} has {grid.text(row)[column]!r} where a number belongs")
+    numbers = [(_number(value) or 0) if used else 0 for value, used in zip(grid.values, grid.used())]
     plain = all(type(number) in (int, float) and abs(number) < 2**53 for number in numbers)
     return np.array(numbers, None if plain else object)[grid.cells]

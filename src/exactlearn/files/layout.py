@@ -1,29 +1,27 @@
 """Which rows of a grid are titles or a header, and which columns are names.
 
-A row or column is set aside only on evidence that it holds no labels, and a word that is also a label is no evidence.
-One that looks like the others is data. Anything between is an error that names the option to give.
+A row or column is set aside by an option, or on plain evidence that it holds no labels. One that only stands out
+is an error that names the option to give. All others are data.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from exactlearn.core.errors import InputError
-from exactlearn.files.grid import ALL, BLANK, Grid
-from exactlearn.matrices.words import MISSING, counts_up, is_series, is_word
+from exactlearn.files import evidence
+from exactlearn.files.grid import ALL, SAMPLE_LINES, Grid
+from exactlearn.matrices.words import counts_up, is_series, is_word
 
-NAME_TITLE = re.compile(r"no\.|row|unnamed: \d+|index|(name|id|concept|instance)s?|hypothes[ie]s", re.IGNORECASE)
 SAVETXT_NUMBER = re.compile(r"-?\d\.\d{18}e[-+]\d+")
 PLACE = re.compile(r"-?\d{1,9}")
 ORANGE_TYPES = {"d", "c", "s", "t", "discrete", "continuous", "string", "time"}
-ORANGE_FLAGS = {"", "class", "c", "meta", "m", "ignore", "i", "weight", "w"}
-SAMPLE_ROWS = 200
-MAX_TITLES = 20
-BELOW = slice(1, None)
+ORANGE_ROLES = {"", "class", "c", "meta", "m", "ignore", "i", "weight", "w"}
+MAX_SUSPECTS = 4  # If more columns have entries that all differ, the class has many labels.
 Column = int | str
 
 
@@ -37,6 +35,12 @@ class Options:
     drop: Sequence[Column]
     blank: Any
     verbatim: bool
+
+    def kept(self, header: list[str] | None, width: int) -> list[int]:
+        """Return the places that `columns` keeps and `drop` leaves."""
+        chosen = dict.fromkeys(find_column(column, header, width) for column in self.columns)
+        dropped = {find_column(column, header, width) for column in self.drop}
+        return [column for column in chosen or range(width) if column not in dropped]
 
 
 @dataclass(frozen=True)
@@ -53,53 +57,62 @@ class Layout:
 def layout(whole: Grid, options: Options) -> Layout:
     """Follow the options, and take from the cells what they leave open."""
     has_blanks = options.blank is not None
-    grid = without_titles(whole.filled_rows(), options.header)
-    last_title = whole.filled_rows().lines[: -len(grid)].max(initial=0)
-    if options.header is not False and options.names is not False:
-        grid = with_corner(grid)
-    if not has_blanks:  # Places count from the first and last columns that hold something.
-        first, last = np.flatnonzero(grid.cells.any(axis=0))[[0, -1]]
-        grid = replace(grid.columns(range(first, last + 1)), widths=grid.widths - first)
-    if all(map(SAVETXT_NUMBER.fullmatch, grid.text(0))):  # NumPy's header is a comment, and it writes no names.
+    grid, last_title = _table(whole, options)
+    if all(map(SAVETXT_NUMBER.fullmatch, grid.text(0))):  # NumPy writes no names.
         options = replace(options, header=bool(options.header), names=False if options.names is None else options.names)
 
-    orange_rows, aside = (0, []) if options.header is False else _orange(grid)
+    orange_rows = 0 if options.header is False else _orange_rows(grid)
     header = None
     if orange_rows or _has_header(grid, options):
         header = [title.removeprefix("# ") for title in grid.text(0)]
-    body = grid.rows(slice(bool(header) + orange_rows, None))
+    header_rows = orange_rows + bool(header)
+    body = grid.rows(slice(header_rows, None))
     if not len(body):
         raise InputError(f"line {grid.lines[0]} is a header, and no concept follows it")
 
-    kept = selection(options.columns, options.drop, header, grid.cells.shape[1])
+    kept = options.kept(header, grid.width)
     naming = _name_columns(body, header, kept, options)
-    names = min(naming, key=lambda column: counts_up(body.meant(slice(SAMPLE_ROWS), column)), default=None)
+    names = min(naming, key=lambda column: counts_up(body.meant(ALL, column)), default=None)
     empty = np.flatnonzero(~body.cells.any(axis=0)).tolist()
-    if has_blanks:  # Only a margin is empty then, and a row of blanks is a concept too.
+    if has_blanks:  # Only a margin is empty then.
         empty = [column for column in empty if (not header[column] if header else column < (names or 0))]
-        if names is None:
-            body = whole.rows(whole.lines > (grid.lines[orange_rows] if header else last_title))
-    unwanted = {*naming, *empty, *([] if options.columns else aside)}
+    if has_blanks and names is None:  # A row of blanks is a concept too.
+        body = whole.rows(whole.lines > (grid.lines[header_rows - 1] if header else last_title))
+    aside = {*naming, *empty}
+    if orange_rows == 2 and not options.columns:
+        aside.update(column for column, role in enumerate(grid.text(2)) if role not in ("", "class", "c"))
 
     notes = [f"skipped the title down to line {last_title}"] if last_title else []
     notes.append(f"header on line {grid.lines[0]}" if header else "no header")
     notes.append("no names" if names is None else f"names in column {title_of(header, names)}")
     notes += [f"skipped the empty column {header[column]!r}" for column in empty if header and header[column]]
-    return Layout(body, header, names, [column for column in kept if column not in unwanted], notes)
+    instances = [column for column in kept if column not in aside]
+    untitled = header and any(column and not header[column] for column in instances)
+    overlong = header and grid.separator == " " and grid.widths[0] > body.widths.max()
+    if untitled or overlong:
+        fix = "--skip N (skip=) passes over titles, and --drop (drop=) leaves out a column"
+        raise InputError(f"line {grid.lines[0]} has not one title for each column; {fix}")
+    return Layout(body, header, names, instances, notes)
 
 
-def selection(columns: Sequence[Column], drop: Sequence[Column], header: list[str] | None, width: int) -> list[int]:
-    """Return the places that `columns` keeps and `drop` leaves."""
-    chosen = dict.fromkeys(find_column(column, header, width) for column in columns)
-    dropped = {find_column(column, header, width) for column in drop}
-    return [column for column in chosen or range(width) if column not in dropped]
+def _table(whole: Grid, options: Options) -> tuple[Grid, int]:
+    """Return the grid without titles, empty rows and margins, and the line of its last title or 0."""
+    filled = whole.rows(whole.cells.any(axis=1))
+    grid = evidence.without_titles(filled, options.header, options.blank is not None)
+    if options.header is not False and options.names is not False:
+        grid = evidence.with_corner(grid)
+    if options.blank is None:
+        first, last = np.flatnonzero(grid.cells.any(axis=0))[[0, -1]]
+        grid = replace(grid, cells=grid.cells[:, first : last + 1], widths=grid.widths - first)
+    return grid, filled.lines[: -len(grid)].max(initial=0)
 
 
 def find_column(column: Column, header: list[str] | None, width: int) -> int:
     """Find a column by its title in any letter case, else by its place: 0 is the first and -1 the last."""
     text = str(column).strip()
     for fold in (str, str.casefold):
-        if fold(text) in (titles := list(map(fold, header or []))):
+        titles = list(map(fold, header or []))
+        if fold(text) in titles:
             return titles.index(fold(text))
     if PLACE.fullmatch(text) and -width <= int(text) < width:
         return int(text) % width
@@ -115,94 +128,13 @@ def _some(words: Sequence[str]) -> str:
     return ", ".join(word[:30] for word in words[:4]) + (", ..." if len(words) > 4 else "")
 
 
-def _are_foreign(values: Sequence[Any], labels: set[Any]) -> bool:
-    """Whether these are different words, none of them a label or a mark for a missing one."""
-    words = {value for value in values if is_word(value) and not MISSING.fullmatch(value)}
-    return len(words - labels) == len(values) > 0
-
-
-def without_titles(grid: Grid, header: bool | None = None) -> Grid:
-    """Pass over lines of text that stand above a header, or above a table that has no words."""
-    counts = np.count_nonzero(grid.cells[:SAMPLE_ROWS], axis=1)
-    for row in range(min(len(grid) - 1, MAX_TITLES)):
-        line = [value for value in grid.meant(row) if value != ""]
-        sparse = len(line) <= 2 and len(line) < counts[row:].max()
-        sentence = grid.separator == " " and counts[-1] - len(line) not in (0, 1)
-        if not (sparse or sentence) or not is_word(line[0]) or line[0].isdigit():
-            break
-        rest = grid.rows(slice(row + 1, None))
-        if line[0] in rest.labels():
-            break
-        if header is not False and _shows_header(with_corner(rest).filled()):
-            return rest
-        prose = sentence or (len(line) == 1 and " " in line[0])
-        numbers = not any(map(is_word, rest.filled().meant(slice(SAMPLE_ROWS), 0)))
-        if counts[row + 1] > 1 or counts[-1] == 1:  # Or else another title follows.
-            if prose and (header or numbers):
-                return rest
-            if numbers and len(line) == 1 and counts[-1] > 2:
-                return rest
-    return grid
-
-
-def with_corner(grid: Grid) -> Grid:
-    """R writes no title for the names, so that its header is one cell short."""
-    width = grid.widths[0]
-    if grid.separator is None or len(grid) < 2 or (grid.widths[1:] != width + 1).any():
-        return grid
-    top, side = grid.meant(0, slice(width)), grid.meant(BELOW, 0)
-    labels = grid.rows(BELOW).columns(range(1, width + 1)).labels()
-    named = _are_foreign(side, labels) or (len(side) > 2 and counts_up(side))
-    if not (named and grid.cells[1:, width].all() and (top == side or _are_foreign(top, labels))):
-        return grid
-    cells = grid.cells.copy()
-    cells[0] = np.roll(cells[0], 1)
-    return replace(grid, cells=cells, widths=np.maximum(grid.widths, width + 1))
-
-
-def _orange(grid: Grid) -> tuple[int, list[int]]:
-    """Orange puts types and roles under the header. Return how many such rows, and the columns that are no features."""
-    if len(grid) < 3:
-        return 0, []
-    types, flags = set(grid.text(1)), grid.text(2)
-    if not all(word in ORANGE_TYPES or " " in word for word in types):
-        return 0, []
-    if set(flags) <= ORANGE_FLAGS and any(len(flag) > 1 for flag in flags):
-        return 2, [column for column, flag in enumerate(flags) if flag not in ("", "class", "c")]
-    no_roles = grid.lines[2] - grid.lines[1] == 2 and types <= ORANGE_TYPES
-    return int(no_roles and types.isdisjoint(grid.rows(slice(2, None)).labels())), []
-
-
-def _labels_below(grid: Grid) -> set[Any]:
-    """What the rows after the first hold, but for a first column whose entries all differ, as names do."""
-    below = grid.rows(BELOW)
-    width = grid.cells.shape[1]
-    named = width > 1 and len(np.unique(below.cells[:, 0])) == len(below)
-    return below.columns(range(named, width)).labels()
-
-
-def _shows_header(grid: Grid, has_blanks: bool = False) -> bool:
-    """Whether the first row cannot be a concept."""
-    if len(grid) < 2:
-        return False
-    top, side, labels = grid.meant(0), grid.meant(slice(1, SAMPLE_ROWS), 0), _labels_below(grid)
-    titles = [title for title in top if title != ""]
-    if 2 * len(titles) < len(top):
-        return False
-    if grid.text(0)[0].startswith("# ") and "" not in top:  # As NumPy writes it.
-        return True
-    if top[0] == "" and len(set(titles)) == len(titles):
-        named = "" not in side and (_are_foreign(side, labels) or (counts_up(side) and not has_blanks))
-        return named or (not has_blanks and (_are_foreign(titles, labels) or (len(top) > 2 and counts_up(top[1:]))))
-    if len(top) > 1 and NAME_TITLE.fullmatch(str(top[0])) and top[0] not in {*labels, *side, *top[1:]}:
-        return True
-    if is_series(top, labels) or is_series(top[1:], labels):
-        return True
-    points = all(re.fullmatch("[01]{2,}", title) for title in grid.text(0)) and any(map(is_word, top))
-    if not (_are_foreign(titles, labels) or (points and labels.isdisjoint(top))):
-        return False
-    columns = (grid.meant(slice(1, SAMPLE_ROWS), column) for column, title in enumerate(top) if title != "")
-    return any(set(column) != {""} and not any(map(is_word, column)) for column in columns)  # Words over numbers.
+def _orange_rows(grid: Grid) -> int:
+    """Count the rows that Orange puts under the header: one of types, and one of roles unless that is empty."""
+    if len(grid) < 3 or not all(word in ORANGE_TYPES or " " in word for word in grid.text(1)):
+        return 0
+    if ORANGE_ROLES.issuperset(grid.text(2)) and max(map(len, grid.text(2))) > 1:
+        return 2
+    return int(grid.lines[2] - grid.lines[1] == 2 and ORANGE_TYPES.issuperset(grid.text(1)))
 
 
 def _has_header(grid: Grid, options: Options) -> bool:
@@ -210,28 +142,16 @@ def _has_header(grid: Grid, options: Options) -> bool:
         return options.header
     if not all(PLACE.fullmatch(str(column).strip()) for column in (*options.columns, *options.drop)):
         return True  # A column was given by its title.
-    kept = selection(options.columns, options.drop, None, grid.cells.shape[1])
-    line, grid = grid.lines[0], grid.columns(sorted({0, *kept}))
-    repeats = np.r_[False, (grid.cells[1:] == grid.cells[0]).all(axis=1)]
-    repeated = grid.lines[repeats]
-    grid = (grid.rows(~repeats) if len(repeated) else grid).filled()
+    line = grid.lines[0]
+    grid = grid.columns(sorted({0, *options.kept(None, grid.width)})).filled()
     if not len(grid) or grid.lines[0] != line:  # It is blank where it matters.
         return False
-    if _shows_header(grid, options.blank is not None):
-        if len(repeated):
-            raise InputError(f"line {repeated[0]} repeats the header: remove it, or give --no-header (header=False)")
+    repeats = (grid.cells == grid.cells[0]).all(axis=1) & (grid.lines > line)
+    if evidence.is_header(grid.rows(~repeats), options.blank is not None):
+        if repeats.any():
+            raise InputError(f"line {grid.lines[repeats][0]} repeats the header: remove it, or give --no-header")
         return True
-    top, side = grid.meant(0), grid.meant(slice(SAMPLE_ROWS), 0)
-    labels = _labels_below(grid)
-    named = len(top) > 1 and _are_foreign(side, labels)
-    labels.update([] if named else side[1:])
-    if len(grid) == 1:
-        doubtful = _are_foreign(top, set())
-    else:
-        new_word = any(is_word(value) and value not in labels for value in top[named:])
-        beside_corner = isinstance(top[0], str) and len(top) > 2 and counts_up(top[1:])
-        doubtful = new_word or beside_corner or _looks_numbered(top[named:], labels)
-    if doubtful:
+    if evidence.could_be_header(grid.rows(~repeats)):
         raise InputError(
             f"line {line} ({_some(grid.text(0))}) could be a header or a concept:"
             " give --header or --no-header (header=True or False), or --skip N (skip=) to pass over titles"
@@ -239,58 +159,42 @@ def _has_header(grid: Grid, options: Options) -> bool:
     return False
 
 
-def _looks_numbered(values: list[Any], labels: set[Any]) -> bool:
-    """Whether a row or column could be serial numbers or years, among these other labels."""
-    if len(values) < 2 or len(set(values)) < len(values) or any(isinstance(value, str | bool) for value in values):
-        return False
-    new = set(values) - labels
-    steps = {after - before for before, after in pairwise(values)}
-    even = len(values) > 2 and len(steps) == 1
-    largest = max((label for label in labels if not isinstance(label, str)), default=0)
-    apart = min(steps) > 0 or min(values) > largest or len(new) >= len(labels)
-    return counts_up(values) or (len(new) > 0 and even) or (len(new) > 1 and apart)
-
-
 def _name_columns(body: Grid, header: list[str] | None, kept: list[int], options: Options) -> list[int]:
     """Return the columns that name or number the concepts."""
-    width = body.cells.shape[1]
     if isinstance(options.names, bool):
         return [0] if options.names else []
     if options.names is not None:
-        return [find_column(options.names, header, width)]
-    sample = body.rows(slice(SAMPLE_ROWS))
-    ordered = np.sort(sample.cells, axis=0)
-    distinct = (ordered[0] != BLANK) + (ordered[1:] != ordered[:-1]).sum(axis=0)
-    taken = {find_column(column, header, width) for column in (*options.columns, *options.drop)}
-    free = [column for column in range(width) if distinct[column] and column not in taken]
+        return [find_column(options.names, header, body.width)]
+    taken = {find_column(column, header, body.width) for column in (*options.columns, *options.drop)}
+    free = [column for column in np.flatnonzero(body.cells.any(axis=0)).tolist() if column not in taken]
+    sample = np.sort(body.cells[:SAMPLE_LINES], axis=0)
+    all_differ = (sample[1:] != sample[:-1]).all(axis=0)
+    index_levels = len(list(takewhile(lambda title: not title, header or [])))  # pandas gives its index no titles.
     found = []
     for column, title in enumerate(header or []):
-        index = header and not title and not any(header[:column])  # pandas gives its index levels no titles.
-        titled = NAME_TITLE.fullmatch(title) and (
-            distinct[column] == len(sample) or any(map(is_word, sample.meant(ALL, column)))
-        )
-        if (index or titled) and column in free:
+        is_titled = evidence.NAME_TITLE.fullmatch(title)
+        could_be_names = is_titled and (all_differ[column] or any(map(is_word, body.meant(ALL, column))))
+        if could_be_names or column < index_levels:
             found.append(column)
-    for column in free:
-        first = column == free[0] and not found
-        varied = 2 * distinct[column] > len(sample) if first else distinct[column] == len(sample) > 2
-        if column in found or not varied:
-            continue
+    found = sorted(set(found).intersection(free))
+
+    first = free[0] if free and not found else None
+    varied = [column for column in free if column == first or (all_differ[column] and len(body) > 2)]
+    for column in [column for column in varied if column not in found][:MAX_SUSPECTS]:
         values = body.meant(ALL, column)
-        labels = body.columns([other for other in kept if other != column and other not in found]).labels()
+        labels = body.columns(sorted(set(kept) - {column, *found})).labels()
         if not labels:
             continue
-        if first and _are_foreign(values, labels) and (is_series(values, labels) or not any(map(is_word, labels))):
+        among_numbers = evidence.are_names(values, labels) and not any(map(is_word, labels))
+        if column == first and (among_numbers or is_series(values, labels)):
             found.append(column)
             continue
-        worded = 2 * len(set(filter(is_word, values)) - labels) > len(values) > 1
-        eligible = len(values) > 2 and (first or len(labels) <= 2 < len(values) - 1)
-        numbered = not found and eligible and _looks_numbered(values, labels)
+        worded = 2 * len(evidence.new_words(values, labels)) > len(values) > 1
+        numbered = not found and len(values) > 2 and evidence.could_be_numbering(values, labels)
         if (worded or numbered) and not options.columns:
-            title = title_of(header, column)
+            title, shown = title_of(header, column), _some(body.text(ALL, column))
             fix = f"--names {title} or --no-names (names={title} or False)"
             if found:
                 fix = f"--drop {title} (drop=), or --names {found[0]} (names=) to keep it"
-            shown = _some(body.text(ALL, column))
             raise InputError(f"column {title} ({shown}) could be names or an instance: give {fix}")
     return found

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.arguments import whole
@@ -18,7 +19,7 @@ from exactlearn.core.paths import FilePath, blaming
 from exactlearn.files.containers import Parts, Source, load
 from exactlearn.files.geometry import exact, placed, read_coordinates, read_distance
 from exactlearn.files.grid import Grid
-from exactlearn.files.layout import Column, Options, selection
+from exactlearn.files.layout import Column, Options
 from exactlearn.files.tables import parts_of
 from exactlearn.matrices.distances import NAMES, Distance
 from exactlearn.matrices.labels import as_array, encode
@@ -33,7 +34,7 @@ def read(
     columns: Column | Sequence[Column] | None = None,
     drop: Column | Sequence[Column] | None = None,
     blank: str | float | None = None,
-    transpose: bool | None = None,
+    transpose: bool = False,
     coordinates: Any = None,
     distance: Any = None,
     sheet: str | int | None = None,
@@ -65,7 +66,7 @@ def read(
     """
     options = Options(header, names, _listed(columns), _listed(drop), blank, verbatim)
     with blaming(path) as file:
-        content = load(Source(file, sheet, whole("skip", skip, 0), encoding, transpose))
+        content = load(Source(file, sheet, whole("skip", skip, 0), encoding))
         if isinstance(content, Grid):
             parts, notes = parts_of(content, options)
             if file.suffix.lower() == ".json" and not transpose:
@@ -74,7 +75,7 @@ def read(
             raise InputError("it is a bare matrix, with no header or names to choose; --drop (drop=) removes columns")
         else:
             parts, notes = _selected(content, options), []
-        cls = _class_of(parts, file, bool(transpose))
+        cls = _class_of(parts, file, transpose)
     if coordinates is not None:
         in_file = isinstance(coordinates, str | os.PathLike)
         points = read_coordinates(coordinates, cls, encoding) if in_file else placed(coordinates, cls)
@@ -103,21 +104,16 @@ def _summary(cls: ConceptClass) -> str:
 def _class_of(parts: Parts, file: Path, transpose: bool) -> ConceptClass:
     concepts, instances = _hashable(parts.get("concepts")), _hashable(parts.get("instances"))
     matrix = as_array(parts["matrix"])
+    labels = None
+    if parts.get("labels") is not None:
+        matrix, labels = _ranked(matrix, _hashable(parts["labels"]))
     if transpose:
         table, distance = Table.of(matrix.T, instances, concepts), None
     else:
         table = Table.of(matrix, concepts, instances, exact(parts.get("coordinates")))
         distance = exact(parts.get("distance"))
-    if parts.get("labels") is not None:  # The matrix holds codes.
-        labels = _hashable(parts["labels"])
-        count = len(labels) if isinstance(labels, tuple) else 0
-        if table.labels.dtype.kind not in "iu" or table.labels[0] < 0 or table.labels[-1] >= count:
-            raise InputError('with "labels", the matrix must hold their places')
-        order, labels = encode(as_array([[labels[code] for code in table.labels.tolist()]]))
-        same = np.array_equal(order[0], np.arange(order.size))
-        table = replace(table, codes=table.codes if same else order[0][table.codes], labels=labels)
-        if len(labels) < order.size:
-            table = Table.of(labels[table.codes], table.concepts, table.instances, table.coordinates)
+    if labels is not None:
+        table = replace(table, labels=labels[table.labels])
     if isinstance(distance, str) and distance not in NAMES:
         raise InputError(f"unknown distance {distance!r}; choose from {', '.join(NAMES)}")
     if isinstance(distance, list) and parts.get("squared"):
@@ -126,6 +122,15 @@ def _class_of(parts: Parts, file: Path, transpose: bool) -> ConceptClass:
     if re.fullmatch("[0-9 ]+", name) and tuple(name.split()) == concepts:
         name = file.name  # A counterexample is saved under its whole matrix.
     return ConceptClass.from_table(table, name, distance)
+
+
+def _ranked(places: NDArray[Any], labels: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Turn places in a list of labels into places in the sorted list."""
+    count = len(labels) if isinstance(labels, tuple) else 0
+    if places.dtype.kind not in "iu" or places.min() < 0 or places.max() >= count:
+        raise InputError('with "labels", the matrix must hold their places')
+    ranks, ordered = encode(as_array([labels]))
+    return ranks[0][places], ordered
 
 
 def _hashable(names: Any, depth: int = 8) -> Any:
@@ -143,7 +148,7 @@ def _selected(parts: Parts, options: Options) -> Parts:
     matrix = as_array(parts["matrix"])
     width = matrix.shape[1]
     table = Table.of(matrix[:1], None, _hashable(parts.get("instances")), parts.get("coordinates"))
-    kept = selection(options.columns, options.drop, list(map(show, table.instances)), width)
+    kept = options.kept(list(map(show, table.instances)), width)
     parts = parts | {"matrix": matrix[:, kept], "instances": [table.instances[column] for column in kept]}
     if table.coordinates is not None:
         parts["coordinates"] = table.coordinates[kept]

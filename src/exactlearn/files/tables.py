@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from exactlearn.core.errors import InputError
 from exactlearn.files.containers import Parts, check_version
-from exactlearn.files.grid import ALL, BLANK, Grid
-from exactlearn.files.layout import Layout, Options, layout, selection, title_of, without_titles
+from exactlearn.files.evidence import are_names, without_titles
+from exactlearn.files.grid import ALL, BLANK, REST, Grid
+from exactlearn.files.layout import Layout, Options, layout, title_of
 from exactlearn.matrices.saving import FORMAT
 from exactlearn.matrices.words import MISSING, as_names, cleaned, counts_up, is_word, meanings
 
@@ -38,14 +39,14 @@ def parts_of(grid: Grid, options: Options) -> tuple[Parts, list[str]]:
 
 def _saved(grid: Grid, options: Options) -> Layout | None:
     """The corner of a saved class settles its layout."""
-    header = grid.text(0)
-    if not (corner := re.fullmatch(rf"{FORMAT} (\d+)", header[0])):
+    corner = re.fullmatch(rf"{FORMAT} (\d+)", grid.text(0)[0])
+    if not corner:
         return None
     check_version(corner[1])
     grid = grid.filled()
     header = grid.text(0)
-    instances = [column for column in selection(options.columns, options.drop, header, len(header)) if column]
-    return Layout(grid.rows(slice(1, None)), header, 0, instances, ["a saved class"])
+    instances = [column for column in options.kept(header, len(header)) if column]
+    return Layout(grid.rows(REST), header, 0, instances, ["a saved class"])
 
 
 def _digit_strings(grid: Grid, options: Options) -> Parts | None:
@@ -53,24 +54,22 @@ def _digit_strings(grid: Grid, options: Options) -> Parts | None:
     if np.count_nonzero(grid.cells[-1]) > 2:
         return None
     grid = without_titles(grid.filled()).filled()
-    count, width = grid.cells.shape
-    if width > 2 or (width == 2 and options.names is False):
-        return None
     top = grid.text(0)
     header = options.header
     if header is None:
         header = not top[0] or (top[-1] != "" and not re.search(r"\d", top[-1]))
-    body = grid.rows(slice(int(header and count > 1), None))
+    body = grid.rows(REST) if header else grid
     rows = body.text(ALL, -1)
     digits = "".join(rows)
-    if not (digits.isascii() and digits.isdigit()) or max(map(len, rows)) < 2:
+    if grid.width > 2 or not re.fullmatch("[0-9]+", digits) or max(map(len, rows)) < 2:
         return None
-    if width == 2:
-        names = body.text(ALL, 0)
+    names = body.text(ALL, 0) if grid.width == 2 else None
+    if names:
         # Numbers count as names only beside strings that cannot be numbers themselves.
-        numbered = counts_up(meanings(names)) and any(row.startswith("0") for row in rows)
-        worded = len(set(names)) == len(names) and all(map(is_word, meanings(names))) and not names[0].isdigit()
-        if digits.strip("01") or not (options.names is not None or not top[0] or numbered or worded):
+        numbered = counts_up(body.meant(ALL, 0)) and any(row.startswith("0") for row in rows)
+        worded = are_names(body.meant(ALL, 0), set()) and not names[0].isdigit()
+        named = options.names is not None or not top[0] or numbered or worded
+        if digits.strip("01") or options.names is False or not named:
             return None
     for line, row in zip(body.lines, rows):
         if len(row) != len(rows[0]):
@@ -81,17 +80,19 @@ def _digit_strings(grid: Grid, options: Options) -> Parts | None:
     matrix = np.frombuffer(digits.encode(), np.uint8).reshape(len(rows), -1) - ord("0")
     parts: Parts = {"matrix": matrix, "labels": list(range(10))}
     if options.columns or options.drop:
-        parts["instances"] = selection(options.columns, options.drop, None, matrix.shape[1])
+        parts["instances"] = options.kept(None, matrix.shape[1])
         parts["matrix"] = matrix[:, parts["instances"]]
-    return parts | {"concepts": as_names(body.text(ALL, 0)) if width == 2 else None}
+    return parts | {"concepts": names and as_names(names)}
 
 
 def _labels(table: Layout, blank: Any, verbatim: bool) -> Parts:
     grid = table.body.columns(table.instances)
     needed = max(table.instances) + 1
-    if grid.separator and (short := grid.widths < needed).any():
-        odd = short.argmax() if 2 * short.sum() <= len(short) else short.argmin()
-        other = (short != short[odd]).argmax()
+    short = grid.widths < needed
+    if grid.separator and short.any():
+        odd, other = short.argmax(), short.argmin()
+        if 2 * short.sum() > len(short):
+            odd, other = other, odd
         raise InputError(
             f"it is ragged: line {grid.lines[odd]} has {grid.widths[odd]} cells and line {grid.lines[other]} has"
             f" {grid.widths[other]}, so a value is missing; --skip N (skip=) passes over titles,"
@@ -141,14 +142,16 @@ def _slip(matrix: NDArray[Any], labels: list[Any]) -> tuple[int, str] | None:
             return place, f"has the missing value {word!r}; {fix}"
         if (other := spellings.setdefault(normalize("NFKC", word).casefold().rstrip("."), word)) != word:
             return place, f"has {word!r}, and {other!r} occurs too; if they differ, {VERBATIM}"
-    if words and matrix.shape[1] > 1 and len(matrix) > (2 if len(words) == 1 else 4):
-        for place in matrix[0, (matrix == matrix[0]).all(axis=0)].tolist():
-            if place in words and (matrix == place).sum() == len(matrix):
+    if not words or len(matrix) < 3:
+        return None
+    if matrix.shape[1] > 1 and (len(words) == 1 or len(matrix) > 4):
+        constant = (matrix == matrix[0]).all(axis=0)
+        for place in words.keys() & set(matrix[0, constant].tolist()):
+            if (matrix == place).sum() == len(matrix):
                 return place, f"has {words[place]!r} in every row, like a remark: --drop (drop=) it, or {fix}"
-    if words and len(words) < len(labels) and len(matrix) > 2:
+    if len(words) < len(labels):
         wordy = np.isin(matrix, list(words))
-        for column in np.flatnonzero(wordy.sum(axis=0) == 1):
-            place = matrix[wordy[:, column], column][0]
+        for place in np.unique(matrix[wordy & (wordy.sum(axis=0) == 1)]).tolist():
             if (matrix == place).any(axis=1).sum() == 1:
                 return place, f"has {words[place]!r} among plain labels; {fix}"
     return None
