@@ -11,12 +11,13 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
-from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.runtime.background import Background
 from exactlearn_solvers.runtime.jit import first_element, inner
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
+Counters = NDArray[np.int64]
 STEPS, ALLOWANCE, LOWER, UPPER = range(4)
 UNLIMITED = 2**62
 STEPS_WITHOUT_THREAD = 2**20  # A few milliseconds.
@@ -35,18 +36,18 @@ allowance: Any = intrinsic(_allowance)
 
 
 @inner
-def spent(progress: Ints, steps: int) -> bool:
+def spent(progress: Counters, steps: int) -> bool:
     """Count `steps`, and say whether the kernel must return."""
     progress[STEPS] += steps
     return progress[STEPS] > allowance(progress)
 
 
-def new_progress(lower: int, upper: int, steps: int = STEPS_WITHOUT_THREAD) -> Ints:
+def new_progress(lower: int, upper: int, steps: int = STEPS_WITHOUT_THREAD) -> Counters:
     return np.array([0, steps, lower, upper], np.int64)
 
 
 def run(
-    kernel: Callable[..., Any], arguments: tuple[Any, ...], progress: Ints, limits: Limits, name: str
+    kernel: Callable[..., Any], arguments: tuple[Any, ...], progress: Counters, limits: Limits, name: str
 ) -> tuple[Any, BaseException | None]:
     """Return `kernel(*arguments, progress)`, which is what it had found if it was stopped, and what stopped it."""
     start = progress.copy()
