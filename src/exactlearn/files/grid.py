@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, compress, count, islice
+from operator import itemgetter
 from statistics import mode
 from typing import Any
 
@@ -160,7 +161,9 @@ def _grid(rows: Iterable[tuple[int, list[str]]], separator: str | None) -> Grid:
     flat = array("I")
     lines, widths, width = [], [], 0
     for line, cells in rows:
-        flat.fromlist(list(map(numbering.__getitem__, cells)))
+        # `itemgetter` is three times as fast, but gives a tuple only for several keys.
+        numbers = itemgetter(*cells)(numbering) if len(cells) > 1 else map(numbering.__getitem__, cells)
+        flat.fromlist(list(numbers))
         lines.append(line)
         widths.append(len(cells))
         width = max(width, len(cells))
