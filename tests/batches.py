@@ -5,7 +5,7 @@ import numpy as np
 from exactlearn.engines.batch import values_of
 from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import Batch
-from exactlearn.measures.problem import measure_of
+from exactlearn.measures.expressions import measure_of
 from exactlearn_solvers.runtime.limits import Limits
 
 

@@ -4,4 +4,7 @@ from exactlearn.measures import registry
 from exactlearn.measures.dimension import Dimension
 from exactlearn.measures.query_game import QueryGame
 
-MEASURES, GAMES, DIMENSIONS = registry.names(), registry.names(QueryGame), registry.names(Dimension)
+EXAMPLES = registry.examples()
+MEASURES = [name for name in registry.names() if name in EXAMPLES]  # Those that need no parameter.
+GAMES = [name for name in registry.names(QueryGame) if name in MEASURES]
+DIMENSIONS = [name for name in registry.names(Dimension) if name in MEASURES]

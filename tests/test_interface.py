@@ -22,7 +22,7 @@ def public_functions():
                 yield pytest.param(function, id=f"{owner.__name__}.{name}")
 
 
-@pytest.mark.parametrize("function", public_functions())
+@pytest.mark.parametrize("function", list(public_functions()))
 def test_every_parameter_is_typed_and_explained(function):
     words = set(re.findall(r"\w+", (function.__doc__ or "").partition(">>>")[0]))
     parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]

@@ -24,6 +24,7 @@ from .files import read as read
 from .formulas.concept import Concept as Concept
 from .learners.comparison import compare as compare
 from .measures.custom import QueryModel as QueryModel
+from .measures.expressions import measure_of as measure_of
 from .reports.tables import table as table
 from .results.result import Result as Result
 from .results.solving import solve as solve

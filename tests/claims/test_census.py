@@ -85,7 +85,7 @@ def test_an_executor_gives_the_same_census():
         ((7, ["sd"]), {}, r"over 10\^32 classes"),
         ((0, ["sd"]), {}, "at least 1"),
         ((3, ["sdd"]), {}, "unknown measure"),
-        ((3, 5), {}, "list"),
+        ((3, 5), {}, "unknown measure 5"),
         ((3, ["cs_min"]), {}, "needs a distance"),
         ((3, ["cs_min"], "hamming"), {}, "power of two"),
         ((3, ["cs_min"], LINE), {}, "must be 4"),

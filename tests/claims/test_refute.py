@@ -15,7 +15,7 @@ from batches import values_under
 from exactlearn.claims import orderings, refutation
 from exactlearn.claims.universe import cube
 from exactlearn.measures.batch import Batch
-from exactlearn.measures.problem import measure_of
+from exactlearn.measures.expressions import measure_of
 from exactlearn_solvers.runtime.limits import Limits
 
 CONTRASTIVE = [measure_of("cs_min"), measure_of("cs_prox")]

@@ -1,6 +1,8 @@
 """Every registered measure, by every route: `solve`, the batch loop, the brute force and the checker."""
 
 from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,11 +16,19 @@ from exactlearn.matrices.distances import Distance
 from exactlearn.measures import registry
 from exactlearn.measures.batch import Batch
 from exactlearn.measures.dimension import Dimension
-from exactlearn.measures.problem import measure_of
+from exactlearn.measures.expressions import measure_of
 from exactlearn_solvers.runtime.limits import Limits
-from registered import MEASURES
+from registered import EXAMPLES
 
 CLASSES = 6
+
+
+def by_definition(matrix, name, gaps):
+    """A brute force's module lists the expressions that it computes in `EXAMPLES`."""
+    for file in Path(brute.__file__).parent.glob("brute_force_*.py"):
+        if function := getattr(import_module(file.stem), "EXAMPLES", {}).get(name):
+            return function(matrix, gaps)
+    return brute.value(matrix, name, gaps)
 
 
 def binary_classes(random, concepts, instances):
@@ -27,12 +37,12 @@ def binary_classes(random, concepts, instances):
 
 
 @pytest.mark.parametrize(("concepts", "instances"), [(1, 2), (2, 1), (5, 3), (7, 4), (9, 4)])
-@pytest.mark.parametrize("name", MEASURES)
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_all_routes_agree(name, concepts, instances):
     random, measure = np.random.default_rng([concepts, instances]), measure_of(name)
     matrices = binary_classes(random, concepts, instances)
     gaps = random.integers(0, 4, (instances, instances)) * (1 - np.eye(instances, dtype=int))
-    due = [brute.value(matrix, name, gaps) for matrix in matrices]
+    due = [by_definition(matrix, name, gaps) for matrix in matrices]
 
     results = [el.solve(matrix, name, gaps) for matrix in matrices]
     assert [result.value for result in results] == due
@@ -48,7 +58,7 @@ def test_all_routes_agree(name, concepts, instances):
                 result.certificate()
 
 
-@pytest.mark.parametrize("name", MEASURES)
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_the_declared_symmetry_keeps_the_value(name):
     random, respects = np.random.default_rng(0), measure_of(name).respects
     for matrix in binary_classes(random, 7, 4):
@@ -71,7 +81,7 @@ class Varying(Dimension):
 
 
 def test_a_new_measure_is_known_everywhere_and_inherits_nothing(monkeypatch, tmp_path):
-    monkeypatch.setitem(registry._kinds, Varying.name, Varying)
+    monkeypatch.setitem(registry._forms, Varying.name, [Varying])
     assert el.solve(["000", "011"], "varying").value == 2
     assert el.table("thresholds:3", "varying,mq", store=tmp_path / "store.db").to_numpy().tolist() == [[3, 2]]
     census = el.census(2, ["varying"])

@@ -15,8 +15,9 @@ from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.stopping import keeping
 from exactlearn.jobs.workers import Workers
 from exactlearn.matrices.distances import Distance
+from exactlearn.measures import expressions
 from exactlearn.measures.batch import Batch
-from exactlearn.measures.problem import MeasureLike
+from exactlearn.measures.expressions import MeasureLike
 from exactlearn_solvers.bits.sets import Words
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
@@ -101,11 +102,8 @@ def classes(instances: int, symmetry: str = "flips", max_concepts: int | None = 
 
 
 def _columns(measures: Any) -> dict[str, Quantity]:
-    listed = measures.replace(",", " ").split() if isinstance(measures, str) else measures
-    if not isinstance(listed, Iterable):
-        raise InputError(f"the measures must be a list of names, not {measures!r}")
     columns: dict[str, Quantity] = {}
-    for quantity in map(quantity_of, ["concepts", *listed]):
+    for quantity in map(quantity_of, ["concepts", *expressions.listed(measures)]):
         if columns.setdefault(str(quantity), quantity) != quantity:
             raise InputError(f"two different measures are named {quantity}")
     return columns

@@ -17,8 +17,9 @@ from exactlearn.learners.counterexamples.learners import LEARNERS
 from exactlearn.matrices.distances import Distance
 from exactlearn.measures import registry
 from exactlearn.measures.batch import Batch
+from exactlearn.measures.expressions import MeasureLike, measure_of
 from exactlearn.measures.measure import Measure
-from exactlearn.measures.problem import MeasureLike, Problem, measure_of
+from exactlearn.measures.problem import Problem
 from exactlearn.results.result import Result
 from exactlearn.results.solving import run
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
@@ -77,14 +78,14 @@ Quantity = Measure | Size | Cost
 
 def named_quantities() -> dict[str, Quantity]:
     """Every quantity that has a name by now."""
-    measures = map(measure_of, registry.names())
+    measures = (kind() for kind in registry.kinds().values() if kind.takes([]))
     costs = (Cost(learner, suffix) for learner in LEARNERS for suffix in ("", "_worst", "_mean"))
     quantities: list[Quantity] = [*measures, Size("concepts"), Size("instances"), *costs]
     return {str(quantity): quantity for quantity in quantities}
 
 
 def quantity_of(given: MeasureLike) -> Quantity:
-    if not isinstance(given, str):
+    if not isinstance(given, str) or "(" in given or registry.forms(given):
         return measure_of(given)
     known = named_quantities()
     return known[one_of("measure", given, known)]

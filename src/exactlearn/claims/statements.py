@@ -13,7 +13,7 @@ from exactlearn.claims.refutation import refute
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.bounds import Number
 from exactlearn.core.errors import InputError
-from exactlearn.measures.problem import MeasureLike
+from exactlearn.measures.expressions import MeasureLike
 from exactlearn.results.result import Result
 from exactlearn_solvers.runtime.limits import Limits
 

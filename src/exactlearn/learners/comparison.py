@@ -24,9 +24,10 @@ from exactlearn.learners.counterexamples.simulation import simulate
 from exactlearn.learners.counterexamples.teachers import worst_case as worst_with_proposals
 from exactlearn.learners.estimates import Estimate
 from exactlearn.measures import registry
+from exactlearn.measures.expressions import measure_of
 from exactlearn.measures.games.cs_min import MinimumDistance
 from exactlearn.measures.games.eq import Equivalence
-from exactlearn.measures.problem import Problem, measure_of
+from exactlearn.measures.problem import Problem
 from exactlearn.measures.query_game import QueryGame
 from exactlearn.results.solving import solve
 from exactlearn_solvers.runtime.limits import LimitReached

@@ -1,7 +1,9 @@
 """What every measure declares."""
 
+import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import MISSING, dataclass, field, fields
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -15,18 +17,51 @@ from exactlearn.measures.subject import Subject
 Symmetry = Literal["none", "permutations", "flips"]  # Of the instances, and also of each one's two labels.
 
 
+def parameter(read: Callable[[Any], Any], hint: str, default: Any = MISSING) -> Any:
+    """A measure's field. `read` checks its value, given as text or in Python, and `hint` stands for it in a usage."""
+    return field(default=default, metadata={"read": read, "hint": hint})
+
+
 @dataclass(frozen=True)
 class Measure(ABC):
-    """A quantity of a class. Whatever a measure does not declare is slow and right, or refused."""
+    """A quantity of a class. Whatever a measure does not declare is slow and right, or refused.
+
+    Its fields are its parameters. Several forms may share a name if they take different parameters, so that a variant
+    declares for itself what holds of it.
+    """
 
     name: ClassVar[str]
     summary: ClassVar[str]  # One line, for lists of the measures.
+    examples: ClassVar[tuple[str, ...]] = ()  # Expressions of this form, if its bare name is not one.
 
     needs_distance: ClassVar[bool] = False
     takes_eps: ClassVar[bool] = False
     has_certificate: ClassVar[bool] = False  # The checker knows its definition.
     respects: ClassVar[Symmetry] = "none"  # What a census may treat as the same class.
     is_stored: ClassVar[bool] = False  # The value depends only on the set of rows and on `store_key`.
+
+    def __post_init__(self) -> None:
+        for one in fields(self):
+            if "read" in one.metadata and (given := getattr(self, one.name)) is not one.default:
+                object.__setattr__(self, one.name, one.metadata["read"](given))
+
+    @classmethod
+    def takes(cls, parameters: Collection[str]) -> bool:
+        required = {one.name for one in fields(cls) if one.default is MISSING}
+        return required <= set(parameters) <= {one.name for one in fields(cls)}
+
+    @classmethod
+    def usage(cls) -> str:
+        return _expression(cls.name, {one.name: one.metadata["hint"] for one in fields(cls)})
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Those that differ from their defaults."""
+        return {one.name: value for one in fields(self) if (value := getattr(self, one.name)) != one.default}
+
+    def simplified(self) -> "Measure":
+        """The plainest form of the same measure, as `cs_min` is of `cs_min(slack=0)`."""
+        return self
 
     @property
     def reads_only_order(self) -> bool:
@@ -50,4 +85,20 @@ class Measure(ABC):
         return b"ranks\n" + subject.distances.ranks.astype("<u2").tobytes()
 
     def __str__(self) -> str:
-        return self.name
+        return _expression(self.name, {key: _written(value) for key, value in self.parameters.items()})
+
+
+def _expression(name: str, parameters: dict[str, str]) -> str:
+    arguments = [text if key == "game" else f"{key}={text}" for key, text in parameters.items()]
+    return f"{name}({', '.join(arguments)})" if arguments else name
+
+
+def _written(value: Any) -> str:
+    """A parameter as the parser reads it. A function or a class is only named."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        return value if re.fullmatch(r"[\w./+-]+", value) else repr(value)
+    if isinstance(value, Measure):
+        return str(value)
+    return str(getattr(value, "__name__", None) or getattr(value, "name", value))

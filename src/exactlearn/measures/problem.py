@@ -8,27 +8,13 @@ from exactlearn.classes.concept_class import as_class
 from exactlearn.core.arguments import share
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.measures import registry
-from exactlearn.measures.custom import CustomGame, QueryModel
+from exactlearn.measures.expressions import MeasureLike, measure_of
 from exactlearn.measures.goals import GOALS
 from exactlearn.measures.measure import Measure
 from exactlearn.measures.query_game import QueryGame
 from exactlearn.measures.rules import Rules
 from exactlearn.measures.subject import Subject
 from exactlearn_solvers.runtime.limits import Limits
-
-MeasureLike = str | Measure | QueryModel | type[QueryModel]
-
-
-def measure_of(given: MeasureLike) -> Measure:
-    """The measure that a name or a user's model stands for."""
-    if isinstance(given, type) and issubclass(given, QueryModel):
-        given = given()
-    if isinstance(given, QueryModel):
-        return CustomGame(given)
-    if isinstance(given, Measure):
-        return given
-    kind = registry.lookup(given) if isinstance(given, str) else None
-    return (kind or registry.kinds()[one_of("measure", given, registry.names())])()
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,4 +58,5 @@ class Problem(Subject):
             details.append(f"{self.distance_name} distance")
         if self.eps:
             details.append(f"eps = {self.eps}" + (" on the diameter" if self.goal == "diameter" else ""))
-        return f"{self.measure}({', '.join(details)})"
+        measure = str(self.measure)
+        return f"{measure} of {', '.join(details)}" if "(" in measure else f"{measure}({', '.join(details)})"

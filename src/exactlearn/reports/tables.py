@@ -25,7 +25,9 @@ from exactlearn.core.writing import require_apart, write
 from exactlearn.jobs.cells import Cell, Outcome, Solver
 from exactlearn.jobs.store import Entry, Key, Store, StoreFailed
 from exactlearn.jobs.workers import Workers
-from exactlearn.measures.problem import MeasureLike, Problem
+from exactlearn.measures import expressions
+from exactlearn.measures.expressions import MeasureLike
+from exactlearn.measures.problem import Problem
 from exactlearn.reports import formats
 from exactlearn.results.outdated import discard
 from exactlearn.results.result import Result
@@ -125,9 +127,7 @@ class Sheet:
     """The cells of a table, for pairs of a class and its distance. All arguments are checked before any work."""
 
     def __init__(self, classes: list[tuple[ConceptClass, Any]], measures: Any, eps: Any, goal: str) -> None:
-        if isinstance(measures, str):
-            measures = measures.replace(",", " ").split()
-        measures = list(measures) if hasattr(measures, "__iter__") else [measures]
+        measures = expressions.listed(measures)
         if not classes or not measures:
             raise InputError("a table needs at least one class and one measure")
         self.rows = [[Cell(Problem.of(cls, m, distance, eps, goal)) for m in measures] for cls, distance in classes]

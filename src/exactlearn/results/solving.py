@@ -9,7 +9,8 @@ from exactlearn.core.bounds import Bounds
 from exactlearn.core.errors import one_of
 from exactlearn.core.stopping import keeping
 from exactlearn.engines.choosing import ENGINES, narrow
-from exactlearn.measures.problem import MeasureLike, Problem
+from exactlearn.measures.expressions import MeasureLike, measure_of
+from exactlearn.measures.problem import Problem
 from exactlearn.measures.progress import Progress
 from exactlearn.results.result import Result
 from exactlearn_solvers.runtime.limits import Limits
@@ -27,6 +28,7 @@ def solve(
     time_limit: float | None = None,
     memory_limit: int | None = None,
     progress: bool = True,
+    **parameters: Any,
 ) -> Result:
     """Return a measure of a class, such as the fewest queries that identify every concept in the worst case.
 
@@ -36,7 +38,7 @@ def solve(
 
     Args:
         cls: A `ConceptClass`, or a matrix with a row per concept and a column per instance.
-        measure: A name such as "mq", "cs_min" or "vc", or a `QueryModel` of your own.
+        measure: A name or expression such as "mq", "vc" or "cs_min(slack=1)", or a `QueryModel` of your own.
         distance: For a contrastive measure: a name, a matrix, a function or a graph. By default the class's own.
         eps: Learn only to within this share of the instances, such as 0.1 or "1/3". By default, exactly.
         goal: What `eps` bounds: the error of a "hypothesis" from the class, or the "diameter" of what remains.
@@ -44,6 +46,7 @@ def solve(
         time_limit: Seconds for everything but the one-time compile.
         memory_limit: Bytes for the game, the search and its table. By default 1.5 GB.
         progress: Whether to show the bounds on stderr, once two seconds have passed.
+        parameters: The measure's parameters that are not in its expression, such as `hypotheses` or `prior`.
 
     >>> import exactlearn as el
     >>> result = solve(el.families.monotone_monomials(4), "cs_min")
@@ -51,7 +54,7 @@ def solve(
     (1, 1, 1, True)
     """
     with arguments.limits(time_limit, memory_limit, progress) as limits:
-        return run(Problem.of(cls, measure, distance, eps, goal), engine, limits)
+        return run(Problem.of(cls, measure_of(measure, **parameters), distance, eps, goal), engine, limits)
 
 
 def run(problem: Problem, engine: str, limits: Limits, known: Bounds = NOTHING_KNOWN) -> Result:

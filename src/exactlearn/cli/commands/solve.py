@@ -31,7 +31,7 @@ def command(
     evidence: Annotated[Path | None, Option(metavar="FOLDER", help="Beyond tables: write files for solvers.")] = None,
 ) -> None:
     """Compute one measure of one class."""
-    from exactlearn.measures.problem import measure_of
+    from exactlearn.measures.expressions import measure_of
     from exactlearn.results.solving import solve
 
     require_writable(certificate)

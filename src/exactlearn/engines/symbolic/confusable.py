@@ -14,7 +14,8 @@ from exactlearn.core.names import show
 from exactlearn.formulas.concept import Concept, in_closure
 from exactlearn.formulas.metrics import Metric
 from exactlearn.measures import registry
-from exactlearn.measures.problem import MeasureLike, Problem
+from exactlearn.measures.expressions import MeasureLike
+from exactlearn.measures.problem import Problem
 from exactlearn.measures.query_game import QueryGame
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.smt import terms

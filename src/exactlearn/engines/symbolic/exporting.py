@@ -10,7 +10,8 @@ from exactlearn.core.errors import InputError
 from exactlearn.core.writing import begins_with, require_apart, write
 from exactlearn.engines.symbolic.on_tables import ReplyFormulas, checked_rules, listed_replies
 from exactlearn.measures import registry
-from exactlearn.measures.problem import MeasureLike, Problem
+from exactlearn.measures.expressions import MeasureLike
+from exactlearn.measures.problem import Problem
 from exactlearn_solvers.runtime.supervision import supervised
 from exactlearn_solvers.sat.solving import dimacs, drat
 from exactlearn_solvers.sat.strategies import StrategyFormula

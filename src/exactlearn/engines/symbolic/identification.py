@@ -14,7 +14,8 @@ from exactlearn.core.verdict import Verdict
 from exactlearn.engines.symbolic.confusable import ConfusablePair, as_query, formula_for, problem_of
 from exactlearn.formulas.concept import Concept
 from exactlearn.formulas.spaces import Columns
-from exactlearn.measures.problem import MeasureLike, Problem
+from exactlearn.measures.expressions import MeasureLike
+from exactlearn.measures.problem import Problem
 from exactlearn_solvers.bits.sets import elements
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.runtime.supervision import supervised

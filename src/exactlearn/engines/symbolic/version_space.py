@@ -10,7 +10,7 @@ from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Reply
 from exactlearn.engines.symbolic.confusable import ConfusablePair, as_query, problem_of
 from exactlearn.formulas.concept import Concept
-from exactlearn.measures.problem import MeasureLike
+from exactlearn.measures.expressions import MeasureLike
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.runtime.supervision import supervised
 from exactlearn_solvers.smt import terms

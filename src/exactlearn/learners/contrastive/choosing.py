@@ -8,10 +8,11 @@ from exactlearn.core.errors import InputError, one_of
 from exactlearn.learners.contrastive import boxes, policies
 from exactlearn.learners.contrastive.learner import Learner, game_of
 from exactlearn.learners.contrastive.reductions import by_radius, self_directed
+from exactlearn.measures.expressions import MeasureLike
 from exactlearn.measures.games.cs_dyn import DynamicMetric
 from exactlearn.measures.games.cs_min import MinimumDistance
 from exactlearn.measures.games.sd import SelfDirected
-from exactlearn.measures.problem import MeasureLike, Problem
+from exactlearn.measures.problem import Problem
 from exactlearn.measures.query_game import QueryGame
 from exactlearn_solvers.runtime.limits import Limits
 

@@ -9,7 +9,8 @@ from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.moves import Query
 from exactlearn.core.play import ANSWERED, Dialogue, advance
 from exactlearn.measures import registry
-from exactlearn.measures.problem import MeasureLike, Problem, measure_of
+from exactlearn.measures.expressions import MeasureLike, measure_of
+from exactlearn.measures.problem import Problem
 from exactlearn.measures.query_game import QueryGame
 from exactlearn.measures.rules import MatrixRules
 from exactlearn_solvers.runtime.limits import Limits

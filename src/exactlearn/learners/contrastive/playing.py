@@ -17,7 +17,7 @@ from exactlearn.learners.contrastive.checking import after, check_answer
 from exactlearn.learners.contrastive.choosing import learner_for
 from exactlearn.learners.contrastive.learner import Learner, game_of
 from exactlearn.learners.runs import CostliestPath, WorstCase
-from exactlearn.measures.problem import MeasureLike
+from exactlearn.measures.expressions import MeasureLike
 from exactlearn_solvers.runtime.limits import Limits
 
 LearnerLike = Learner | Callable[[], Dialogue]

@@ -1,0 +1,1 @@
+"""Other questions about a game than its worst case, a file each."""
