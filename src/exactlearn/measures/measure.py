@@ -32,6 +32,7 @@ class Measure(ABC):
 
     name: ClassVar[str]
     summary: ClassVar[str]  # One line, for lists of the measures.
+    latex: ClassVar[str] = ""  # Its symbol in a paper, in math mode, for all forms of this name. Else its name is set.
     examples: ClassVar[tuple[str, ...]] = ()  # Expressions of this form, if its bare name is not one.
 
     needs_distance: ClassVar[bool] = False

@@ -22,3 +22,7 @@ class Objective(Measure):
     @property
     def needs_distance(self) -> bool:  # type: ignore[override]
         return self.game.needs_distance
+
+    @property
+    def reads_only_order(self) -> bool:
+        return self.game.reads_only_order

@@ -18,6 +18,7 @@ MAX_REMEMBERED_SETS = 2**22
 @dataclass(frozen=True)
 class Littlestone(Dimension):
     name = "littlestone"
+    latex = r"\mathrm{Ldim}"
     summary = "Littlestone dimension: the fewest mistakes when the adversary picks the instances"
     respects = "flips"
     is_stored = True

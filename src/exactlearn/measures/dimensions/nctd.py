@@ -15,6 +15,7 @@ from exactlearn_solvers.bits.sets import pack
 @dataclass(frozen=True)
 class NoClashTeaching(Dimension):
     name = "nctd"
+    latex = r"\mathrm{NCTD}"
     summary = "no-clash teaching dimension: the smallest samples with which no two concepts each fit the other's"
     respects = "flips"
     is_stored = True

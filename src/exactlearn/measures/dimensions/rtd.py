@@ -13,6 +13,7 @@ from exactlearn.measures.witnesses import TeachingMap
 @dataclass(frozen=True)
 class RecursiveTeaching(Dimension):
     name = "rtd"
+    latex = r"\mathrm{RTD}"
     summary = "recursive teaching dimension: the largest teaching set met in removing the easiest concepts first"
     respects = "flips"
     is_stored = True

@@ -13,6 +13,7 @@ from exactlearn.measures.witnesses import TeachingMap
 @dataclass(frozen=True)
 class Teaching(Dimension):
     name = "td"
+    latex = r"\mathrm{TD}"
     summary = "teaching dimension: the most instances that a concept needs to be told from all others"
     respects = "flips"
     is_stored = True

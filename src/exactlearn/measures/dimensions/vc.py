@@ -15,6 +15,7 @@ from exactlearn.measures.witnesses import ShatteredSet
 @dataclass(frozen=True)
 class VapnikChervonenkis(Dimension):
     name = "vc"
+    latex = r"\mathrm{VCD}"
     summary = "VC dimension: the size of the largest shattered set; needs two labels"
     respects = "flips"
     is_stored = True

@@ -16,6 +16,7 @@ from exactlearn_solvers.bits.sets import unpack
 @dataclass(frozen=True)
 class ExtendedTeaching(Dimension):
     name = "xtd"
+    latex = r"\mathrm{XTD}"
     summary = "extended teaching dimension: the most instances that any labelling needs to leave at most one concept"
     respects = "flips"
     is_stored = True

@@ -20,6 +20,7 @@ from exactlearn_solvers.runtime.limits import Limits
 @dataclass(frozen=True)
 class DynamicMetric(QueryGame):
     name = "cs_dyn"
+    latex = r"\mathcal{S}_{\mathrm{CS}_{\min}^{(d_{\mathcal{C}_t})}}"
     summary = "as cs_min, where d(x, y) is the number of remaining concepts that label x and y differently"
     has_certificate = is_stored = ends_by_instances = True
     query_parts = ("instance",)

@@ -16,6 +16,7 @@ from exactlearn_solvers.bits.sets import Ints
 @dataclass(frozen=True)
 class MinimumDistance(QueryGame):
     name = "cs_min"
+    latex = r"\mathcal{S}_{\mathrm{CS}_{\min}^d}"
     summary = "contrastive queries: c(x), and any nearest instance with another label"
     needs_distance = takes_eps = has_certificate = is_stored = ends_by_instances = True
     query_parts = ("instance",)

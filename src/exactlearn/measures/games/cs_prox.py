@@ -26,6 +26,7 @@ from exactlearn_solvers.games.game import Permutations
 @dataclass(frozen=True)
 class Proximity(QueryGame):
     name = "cs_prox"
+    latex = r"\mathcal{S}_{\mathrm{CS}_{\mathrm{prox}}^d}"
     summary = "contrastive queries: c(x), and any instance with another label within a radius that the learner chose"
     typed_as = "an instance and a radius"
     needs_distance = takes_eps = has_certificate = is_stored = ends_by_instances = True

@@ -24,6 +24,7 @@ HYPOTHESES_PER_BATCH = 64
 @dataclass(frozen=True)
 class Equivalence(QueryGame):
     name = "eq"
+    latex = r"\mathcal{S}[\mathrm{EQ}]"
     summary = "equivalence queries: propose a concept, and hear any instance where it errs; the last is not counted"
     typed_as = "a concept"
     has_certificate = is_stored = ends_by_instances = True

@@ -18,6 +18,7 @@ from exactlearn_solvers.runtime.limits import Limits
 @dataclass(frozen=True)
 class Membership(QueryGame):
     name = "mq"
+    latex = r"\mathcal{S}[\mathrm{MQ}]"
     summary = "membership queries: the reply to x is c(x)"
     takes_eps = has_certificate = is_stored = ends_by_instances = True
     query_parts = ("instance",)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class SelfDirected(QueryGame):
     name = "sd"
+    latex = r"\mathrm{SD}"
     summary = "self-directed complexity: the learner picks each instance, and pays only for a wrong prediction"
     typed_as = "an instance and your prediction"
     counts_mistakes = has_certificate = is_stored = ends_by_instances = True
