@@ -1,6 +1,7 @@
 import inspect
 import itertools
 import pickle
+from typing import Any
 
 import pytest
 
@@ -10,7 +11,7 @@ from exactlearn.families.family import REGISTRY, Family, register
 from exactlearn.matrices.table import Table
 from exactlearn_solvers.runtime.limits import Limits
 
-EXAMPLES = {int: 2, el.ConceptClass: families.thresholds(2)}  # An argument of each kind.
+EXAMPLES = {Any: "a-b,b-c", int: 2, el.ConceptClass: families.thresholds(2)}  # An argument of each kind.
 
 
 def rows(cls):
@@ -51,7 +52,7 @@ def test_families_are_lazy_seeded_and_pickle():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("monomial:3", "choose from clauses"),
+        ("monomial:3", "choose from .*clauses"),
         ("monomials", "needs the form monomials:m"),
         ("monomials:5..2", "empty"),
         ("monomials:0", "at least 1"),

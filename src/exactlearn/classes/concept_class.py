@@ -106,6 +106,27 @@ class ConceptClass(LazyTable):
 
     __or__ = union
 
+    def dual(self) -> ConceptClass:
+        """Exchange concepts and instances. Two new instances are as far apart as the labels on which they differ."""
+        return ConceptClass.from_table(operations.dual(self), f"dual:{self.name}", "hamming")
+
+    def complement(self) -> ConceptClass:
+        """Exchange the two labels in every concept. Names, coordinates and the distance stay."""
+        return ConceptClass.from_table(operations.complement(self), f"complement:{self.name}", self.distance)
+
+    def product(self, other: ConceptClass) -> ConceptClass:
+        """Put a concept of each class side by side, on the disjoint union of their instances.
+
+        Each part keeps its default distance, and is infinitely far from the other.
+
+        Args:
+            other: the second class.
+        """
+        other = as_class(other)
+        name = f"product:{self.name},{other.name}"
+        table, distance = operations.product(name, self, other)
+        return ConceptClass.from_table(table, name, distance)
+
     def to_frame(self) -> pd.DataFrame:
         """Return the matrix with its names."""
         import pandas as pd

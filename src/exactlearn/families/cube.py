@@ -13,7 +13,11 @@ Named = Iterator[tuple[str, int]]
 
 
 def on_cube(
-    maker: Callable[..., ConceptClass], table: Callable[..., Table], formula: Callable[..., Formula], m: int, *more: Any
+    maker: Callable[..., ConceptClass],
+    table: Callable[..., Table],
+    formula: Callable[..., Formula] | None,
+    m: int,
+    *more: Any,
 ) -> Family:
     m = dimension("m", m)
     return Family(maker, (m, *more), table, formula, domain_size=2**m, distance="hamming")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.classes.concept_class import ConceptClass, as_class
 from exactlearn.core.errors import InputError
 from exactlearn.families.family import Family, Formula, register
 from exactlearn.matrices.labels import check_size
@@ -46,3 +46,21 @@ def _xor_lift_formula(cls: ConceptClass) -> Formula | None:
     added = z3.Bool(f"lift{len(inner.variables) + 1}")
     constraints = inner.parameter_space.constraint, inner.space.constraint
     return Formula(z3.Xor(inner.formula, added), inner.parameters, [*inner.variables, added], *constraints)
+
+
+@register
+def dual(cls: ConceptClass) -> ConceptClass:
+    """The transposed class, as `cls.dual()`."""
+    return as_class(cls).dual()
+
+
+@register
+def complement(cls: ConceptClass) -> ConceptClass:
+    """The class with its two labels exchanged, as `cls.complement()`."""
+    return as_class(cls).complement()
+
+
+@register
+def product(first: ConceptClass, second: ConceptClass) -> ConceptClass:
+    """A concept of each class side by side, as `first.product(second)`."""
+    return as_class(first).product(second)

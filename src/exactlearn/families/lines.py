@@ -1,5 +1,7 @@
 """Families on a line."""
 
+from itertools import combinations
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -107,6 +109,30 @@ def _power_set_formula(n: int) -> Formula:
 
     x, held = z3.Int("x"), named(z3.Bool, "label", n)
     return Formula(lookup(x, held), held, [x], domain=between(0, n - 1, [x]))
+
+
+@register
+def interval_unions(n: int, k: int) -> ConceptClass:
+    """The unions of at most k intervals of 0..n-1, the empty set included.
+
+    Args:
+        n: the number of instances.
+        k: the most intervals.
+    """
+    n = whole("n", n)
+    return Family(interval_unions, (n, whole("k", k, 0)), _interval_unions_table, domain_size=n, distance="l1")
+
+
+def _interval_unions_table(cls: Family, limits: Limits, n: int, k: int) -> Table:
+    sizes = range(0, min(2 * k, n + 1) + 1, 2)  # A union is an even number of places at which the label changes.
+    count = sum(comb(n + 1, size) for size in sizes[:64])
+    check_size(cls.name, count, n)
+    changes, names = np.zeros((count, n + 1), bool), []
+    for row, places in enumerate(places for size in sizes for places in combinations(range(n + 1), size)):
+        limits.check()
+        changes[row, places] = True
+        names.append(" | ".join(f"[{low},{end - 1}]" for low, end in zip(places[::2], places[1::2])) or "empty")
+    return _on_line(np.logical_xor.accumulate(changes[:, :n], axis=1), names)
 
 
 def _on_line(matrix: NDArray[Any], names: list[str]) -> Table:

@@ -30,6 +30,8 @@ def parse(text: str) -> list[ConceptClass]:
     kinds = [parameter.annotation for parameter in signature.parameters.values()]
     takes_the_rest = bool(kinds) and kinds[-1] not in NUMERIC  # Such a last argument may hold commas.
     parts = rest.split(",", len(kinds) - 1 if takes_the_rest else -1) if rest.strip() else []
+    if kinds == [ConceptClass, ConceptClass]:  # The second starts at the first name that follows a comma.
+        parts = re.split(r",(?=\s*[a-zA-Z]\w*[:(])", rest, maxsplit=1)
     choices = [_values(part.strip(), kind, text) for part, kind in zip(parts, kinds)]
     try:
         signature.bind(*parts)
