@@ -44,6 +44,7 @@ class ConceptClass(LazyTable):
     """
 
     family: tuple[str, tuple[Any, ...]] | None = None  # The function and arguments that made it, if any.
+    win: Hashable = None  # The label that ends a game of `guesses`, if the class brings one.
 
     def __init__(
         self,
@@ -92,7 +93,9 @@ class ConceptClass(LazyTable):
             instances: those to keep, likewise.
         """
         table, distance = operations.restriction(self, concepts, instances)
-        return ConceptClass.from_table(table, f"part of {self.name}", distance)
+        part = ConceptClass.from_table(table, f"part of {self.name}", distance)
+        part.win = self.win
+        return part
 
     def union(self, *others: ConceptClass) -> ConceptClass:
         """Join classes. The coordinates and the default distance are those of this one.

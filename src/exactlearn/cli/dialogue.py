@@ -29,6 +29,7 @@ class Terminal:
         self.rules = self.perfect.rules
         self.remaining = self.rules.everyone
         self.spent = 0
+        self.last: Any = None  # The latest reply.
 
     def _show_progress(self, status: str) -> None:
         if not self.begun:  # Later, the clock would count the person's thinking too.
@@ -54,9 +55,9 @@ class Terminal:
         _say(f"The answer is {show(run.answer)}, at a cost of {run.cost}. Perfect play on both sides costs {best}.")
 
     def _learner(self, next_query: Callable[[], int]) -> Dialogue:
-        while (row := self.rules.ending.answer(self.remaining)) is None:
+        while (row := self.rules.answer(self.remaining, self.last)) is None:
             query = next_query()
-            reply = yield query
+            self.last = reply = yield query
             self.remaining = self.rules.split(self.remaining, query)[reply]
             self.spent += self.rules.cost(query, reply)
             _say(f"{show(self.rules.queries[query])}: {show(reply)} ({self.remaining.bit_count():,} left)")
@@ -69,7 +70,7 @@ class Terminal:
         """The reply after which the game costs most, and among those the one that leaves the most concepts."""
         replies = self.rules.split(self.remaining, query)
         by_size = sorted(replies, key=lambda reply: -replies[reply].bit_count())
-        return max(by_size, key=lambda reply: self.rules.cost(query, reply) + self.perfect.value(replies[reply]))
+        return max(by_size, key=lambda reply: self.rules.cost(query, reply) + self.perfect.value(replies[reply], reply))
 
     def _persons_query(self) -> int:
         return self._ask(self._query_typed, lambda: self.rules.queries[self._best_query()])

@@ -23,9 +23,11 @@ def mastermind(pegs: int, colours: int) -> ConceptClass:
     """
     pegs, colours = dimension("pegs", pegs), whole("colours", colours)
     size = colours**pegs
-    return Family(
+    cls = Family(
         mastermind, (pegs, colours), _mastermind_table, _mastermind_formula, domain_size=size, distance="hamming"
     )
+    cls.win = (10 if pegs < 10 else 100) * pegs
+    return cls
 
 
 def _mastermind_table(cls: Family, limits: Limits, pegs: int, colours: int) -> Table:

@@ -177,7 +177,7 @@ def _jobs(cls: Any, distance: Any, given: dict[str, Any], runs: int, seed: int) 
     """The simulations come first, so that every learner has a cost however the exact searches fare."""
     for name in KINDS:
         yield "lrc", name, partial(_simulated, cls, name, runs, seed, **given)
-    games: list[Any] = list(map(measure_of, registry.names(QueryGame)))
+    games: list[Any] = list(map(measure_of, registry.names(QueryGame, having="is_compared")))
     for game in sorted(games, key=_place):
         model = str(game)
         if game.needs_distance and distance is None:

@@ -24,29 +24,31 @@ class ContrastRules(MatrixRules):
         self.distance = distance = None if subject.distance is None else subject.distances
         self.ranks = np.empty((0, 0), np.int64) if distance is None else distance.ranks
         self.query_count = self.cls.shape[1]
-        self._orders = np.empty(self.ranks.shape, np.int64)  # For each instance, all instances by distance.
+        self.orders = np.empty(self.ranks.shape, np.int64)  # For each instance, all instances by distance.
         self._ordered = 0  # Rows are filled when first needed, so that a limit can come between them.
 
     def asked(self, queries: Ints) -> tuple[Ints, Ints]:
         """The instance of each query, and the rank of its radius."""
         return queries, np.full(len(queries), NEAREST)
 
-    def _order_up_to(self, x: int) -> None:
+    def order_up_to(self, x: int) -> None:
         if self._ordered <= x:
             rows = slice(self._ordered, x + 1)
-            self._orders[rows] = np.argsort(self.ranks[rows].astype(np.uint16), axis=1, kind="stable")  # By radix.
+            self.orders[rows] = np.argsort(self.ranks[rows].astype(np.uint16), axis=1, kind="stable")  # By radix.
             self._ordered = x + 1
 
     def _list(
         self, cells: Words, asked: tuple[Ints, Ints], replies: Words = _NO_WORDS, origins: Ints = _NO_INTS
     ) -> Ints:
+        self.order_up_to(asked[0].item(-1))
+        ends = np.empty(len(asked[0]), np.int64)
+        self.write_replies(cells.ravel(), asked, replies, origins, ends)
+        return ends
+
+    def write_replies(self, cells: Words, asked: tuple[Ints, Ints], replies: Words, origins: Ints, ends: Ints) -> None:
         from exactlearn_solvers.games.contrast import list_replies
 
-        columns, radii = asked
-        self._order_up_to(columns.item(-1))
-        ends = np.empty(len(columns), np.int64)
-        list_replies(cells.ravel(), *self.cells[1:], columns, radii, self._orders, self.ranks, replies, origins, ends)
-        return ends
+        list_replies(cells, *self.cells[1:], *asked, self.orders, self.ranks, replies, origins, ends)
 
     def split(self, remaining: int, query: int) -> dict[Reply, int]:
         cells, starts, symbols = self.cells

@@ -35,6 +35,7 @@ class Measure(ABC):
     latex: ClassVar[str] = ""  # Its symbol in a paper, in math mode, for all forms of this name. Else its name is set.
     examples: ClassVar[tuple[str, ...]] = ()  # Expressions of this form, if its bare name is not one.
 
+    fits_every_class: ClassVar[bool] = True
     needs_distance: ClassVar[bool] = False
     takes_eps: ClassVar[bool] = False
     has_certificate: ClassVar[bool] = False  # The checker knows its definition.

@@ -29,16 +29,19 @@ class OptimalPlay:
         return np.flatnonzero(unpack(from_int(remaining, self.rules.words), len(self.rules.cls)))
 
     def is_finished(self, remaining: int) -> bool:
+        """Whether there is nothing left to learn, though the rules may still be `owed` a query."""
         return self.rules.ending.answer(remaining) is not None
 
-    def value(self, remaining: int) -> int:
-        """The least worst-case cost from a position."""
+    def value(self, remaining: int, last: Any = None) -> int:
+        """The least worst-case cost from a position, to which the reply `last` has led."""
         if self.is_finished(remaining):
-            return 0
-        return int(self.search.narrow(self.items(remaining), 1, remaining.bit_count() - 1, lambda *_: "searching"))
+            return self.rules.owed(last)
+        learning = self.search.narrow(self.items(remaining), 1, remaining.bit_count() - 1, lambda *_: "searching")
+        return int(learning) + self.rules.owed(last)
 
-    def suffices(self, remaining: int, budget: int) -> bool:
+    def suffices(self, remaining: int, budget: int, last: Any = None) -> bool:
         """Whether a position can be finished within a budget."""
+        budget -= self.rules.owed(last)
         if budget < 0:
             return False
         if remaining.bit_count() - 1 <= budget or self.is_finished(remaining):
@@ -47,7 +50,9 @@ class OptimalPlay:
 
     def move(self, remaining: int, budget: int) -> int:
         """The number of a query that keeps an unfinished position within a budget that suffices."""
-        query = self.search.move(self.items(remaining), budget)
+        if self.rules.owed() and self.is_finished(remaining):
+            return self.rules.closing_query(remaining.bit_length() - 1)
+        query = self.search.move(self.items(remaining), budget - self.rules.owed())
         if query is None:
             raise ValueError(f"no strategy finishes this position at a cost of {budget}")
         return int(query)
@@ -63,10 +68,12 @@ class OptimalPlay:
             if rules.everyone in replies.values():
                 return False
             largest_first = sorted(replies, key=lambda reply: -replies[reply].bit_count())
-            return all(self.suffices(replies[reply], value - rules.cost(query, reply)) for reply in largest_first)
+            return all(
+                self.suffices(replies[reply], value - rules.cost(query, reply), reply) for reply in largest_first
+            )
 
         if self.is_finished(rules.everyone):
-            return []
+            return [rules.queries[rules.closing_query(0)]] if rules.owed() else []
         leaders: Sequence[int] = range(len(rules.queries))
         if len(leaders) > FEW_QUERIES:
             leaders = self.search.orbits(self.items(rules.everyone))

@@ -37,6 +37,7 @@ class Step:
     policy: TablePolicy
     members: int
     budget: Number  # The strategy's bound, less the cost of the rounds so far.
+    last: Any = None  # The reply that led here.
 
     @property
     def remaining(self) -> list[Hashable]:
@@ -44,7 +45,7 @@ class Step:
 
     @cached_property
     def _row(self) -> int | None:
-        return self.rules.ending.answer(self.members)
+        return self.rules.answer(self.members, self.last)
 
     @property
     def finished(self) -> bool:
@@ -72,7 +73,7 @@ class Step:
         """The next position for each possible reply."""
         replies = {} if self.finished else self.rules.split(self.members, self.number)
         return {
-            reply: Step(self.rules, self.policy, members, self.budget - self.cost(reply))
+            reply: Step(self.rules, self.policy, members, self.budget - self.cost(reply), reply)
             for reply, members in replies.items()
         }
 

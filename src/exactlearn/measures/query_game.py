@@ -24,6 +24,7 @@ class QueryGame(Measure):
     # contrast, or with one within a radius. The engines on formulas refuse a game that has none.
     reply_form: ClassVar[Literal["label", "nearest", "within"] | None] = None
     ends_by_instances: ClassVar[bool] = False  # One round per instance is always enough.
+    is_compared: ClassVar[bool] = True  # `compare` lists it, with the learners that play it.
 
     @property
     def reads_only_order(self) -> bool:
@@ -46,12 +47,16 @@ class QueryGame(Measure):
         if self.ends_by_instances:
             progress.report(upper=subject.cls.domain_size)
         play = OptimalPlay(self.rules(subject, limits), limits, policy.groups)
-        everyone, one_by_one = play.rules.everyone, len(subject.cls) - 1
+        everyone, owed = play.rules.everyone, play.rules.owed()
+        one_by_one = len(subject.cls) - 1 + owed
         if play.is_finished(everyone):
-            progress.report(upper=0)
+            progress.report(owed, owed)
             return
         # Until its game is built, a model without an upper bound is not known to end at all.
-        progress.report(1, None if progress.upper is None else one_by_one)
+        progress.report(1 + owed, None if progress.upper is None else one_by_one)
         if not progress.bounds.exact:
             limits.check()
-            play.search.narrow(play.items(everyone), progress.lower, progress.upper or one_by_one, progress.report)
+            lower, upper = progress.lower - owed, (progress.upper or one_by_one) - owed
+            play.search.narrow(
+                play.items(everyone), lower, upper, lambda *ends: progress.report(*(n + owed for n in ends))
+            )

@@ -47,6 +47,18 @@ class Rules(ABC):
         """What a round adds to the measure."""
         return 1
 
+    def owed(self, last: Any = None) -> int:
+        """The cost that is still to pay once the concept is known, if this was the last reply. None is no reply."""
+        return 0
+
+    def closing_query(self, row: int) -> int:
+        """The query that pays what is `owed`."""
+        raise NotImplementedError("only a game that goes on once the concept is known has a closing query")
+
+    def answer(self, remaining: int, last: Any = None) -> int | None:
+        """The row that the learner may output after the reply `last`, or None if the game goes on."""
+        return None if self.owed(last) else self.ending.answer(remaining)
+
     @property
     def plain_cost(self) -> int:
         """A cost that the checker accepts without a strategy: a query per instance, or one to rule out each concept."""
