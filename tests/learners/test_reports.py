@@ -12,8 +12,6 @@ from exactlearn.claims import bhatia
 from exactlearn.claims.statements import CATALOGUE
 from exactlearn.cli import app
 from exactlearn.learners import comparison
-from exactlearn.measures import registry
-from exactlearn.measures.query_game import QueryGame
 from exactlearn_solvers.runtime.limits import Limits
 
 
@@ -41,9 +39,16 @@ def test_a_simulated_cost_is_marked(monkeypatch):
     assert report["lrc", "optimal"].cost == Fraction(52, 45)
 
 
-def test_a_report_has_every_registered_game():
+def test_a_report_has_the_games_of_the_papers():
     report = el.compare(families.singletons(3), time_limit=None)
-    assert {entry.model for entry in report.entries if entry.name == "optimum"} == set(registry.names(QueryGame))
+    assert {entry.model for entry in report.entries if entry.name == "optimum"} == {
+        "mq",
+        "eq",
+        "sd",
+        "cs_min",
+        "cs_prox",
+        "cs_dyn",
+    }
 
 
 def test_compare_command():
