@@ -50,7 +50,7 @@ class Unpruned(MinimumDistance):
 def registered(monkeypatch):
     el.refute("vc <= mq", 1)
     for kind in (Density, Reach, Unpruned):
-        monkeypatch.setitem(registry._kinds, kind.name, kind)
+        monkeypatch.setitem(registry._forms, kind.name, [kind])
 
 
 def output(*words):
@@ -94,9 +94,14 @@ def test_a_fraction_is_stored_exactly(tmp_path):
     assert cell() == cell(time_limit=0) == Fraction(7, 6)
 
 
-def test_a_measure_that_reads_the_distances_is_refused_under_every_distance():
-    with pytest.raises(el.InputError, match="reach depends on the distances"):
-        el.refute("reach <= 100")
+@pytest.mark.parametrize("claim", ["reach <= 4", lambda reach: reach <= 4, lambda c: el.solve(c, "reach").value <= 4])
+def test_a_measure_that_reads_the_distances_never_holds_for_every_distance(claim):
+    verdict = el.refute(claim, 2)
+    assert verdict.status == "unrefuted" and "{1, 2, 4}" in verdict.detail and "every distance" not in verdict.detail
+    assert el.refute(claim, 2, gaps=[5]).witness.distance.tolist() == [[0, 5], [5, 0]]
+
+
+def test_a_measure_that_reads_the_distances_takes_a_given_one():
     assert el.refute("reach <= 2", 3, distance="l2").status == "unrefuted"
     assert el.refute("reach <= 2", distance=[[0, 3], [1, 0]]).status == "refuted"
 

@@ -1,6 +1,6 @@
 """`census`: the measures of every small class."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -31,7 +31,7 @@ CHUNK, CHUNK_IF_SLOW = 4096, 64
 
 def census(
     instances: int,
-    measures: Iterable[MeasureLike] | str = (),
+    measures: Iterable[MeasureLike] | Mapping[str, MeasureLike] | str = (),
     distance: Any = None,
     *,
     max_concepts: int | None = None,
@@ -48,7 +48,7 @@ def census(
 
     Args:
         instances: The number of instances, up to 6.
-        measures: The columns: names of measures or of learners' costs, or `QueryModel`s of your own.
+        measures: The columns: measures, learners' costs or `QueryModel`s of your own, or a dict from titles to them.
         distance: For a contrastive measure: a name, a matrix, a function or a graph.
         max_concepts: The most concepts of a class.
         symmetry: "flips" (with permutations), "permutations" or "none". By default the largest that is respected.
@@ -103,9 +103,11 @@ def classes(instances: int, symmetry: str = "flips", max_concepts: int | None = 
 
 def _columns(measures: Any) -> dict[str, Quantity]:
     columns: dict[str, Quantity] = {}
-    for quantity in map(quantity_of, ["concepts", *expressions.listed(measures)]):
-        if columns.setdefault(str(quantity), quantity) != quantity:
-            raise InputError(f"two different measures are named {quantity}")
+    for title, given in [(None, "concepts"), *expressions.titled(measures)]:
+        quantity = quantity_of(given)
+        title = title or str(quantity)
+        if title == "class" or columns.setdefault(title, quantity) != quantity:
+            raise InputError(f"two different columns are named {title}; a dict gives them names of your own")
     return columns
 
 

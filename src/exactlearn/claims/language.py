@@ -12,6 +12,9 @@ from typing import Any, NoReturn
 from exactlearn.claims.logarithms import Real, log2
 from exactlearn.claims.quantities import Quantity
 from exactlearn.core.errors import InputError
+from exactlearn.measures import registry
+from exactlearn.measures.expressions import measure_among
+from exactlearn.measures.measure import Measure
 
 MAX_TOKENS = 400
 MAX_NESTING = 40
@@ -101,6 +104,11 @@ def _margin(tree: Tree, values: Mapping[str, Any]) -> float:
         return gap if _value(tree, values) else -gap
     except ArithmeticError:
         return 0.0
+
+
+def is_free(name: str) -> bool:
+    """Whether the language would read this as a name, and has no meaning for it."""
+    return name.isidentifier() and name not in {*FUNCTIONS, *_BINDING, *_SPELLINGS, "not", "then", *registry.names()}
 
 
 def parse(text: str, known: Mapping[str, Quantity]) -> Formula:
@@ -199,12 +207,32 @@ class _Parser:
             return (token, *arguments)
         if re.fullmatch(r"[0-9]{0,99}\.?[0-9]{1,99}", token):
             return Fraction(token)
+        if registry.forms(token) and (self.tokens[self.at] == "(" or token not in self.known):
+            return self.measure(first)
         if token in self.known:
             self.used[token] = self.known[token]
             return token
         if not token[:1].isidentifier() or token in _BINDING:
             self.fail("syntax error: expected a number, a name or a bracket", first)
-        known = [*self.known, *FUNCTIONS]
+        known = list(dict.fromkeys([*self.known, *registry.names(), *FUNCTIONS]))
         close = get_close_matches(token, known, 1)
         hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
         self.fail(f"unknown name {self.text[slice(*self.spans[first])]!r} ({hint})", first)
+
+    def measure(self, first: int) -> str:
+        """Hand a name, with all that is in its brackets, to the parser of measures."""
+        depth = int(self.accept("("))
+        while depth:
+            if not (token := self.tokens[self.at]):
+                self.expect(")")
+            depth += (token == "(") - (token == ")")
+            self.at += 1
+        text = self.text[self.spans[first][0] : self.spans[self.at - 1][1]]
+        try:
+            measure = measure_among(text, {name: q for name, q in self.known.items() if isinstance(q, Measure)})
+        except InputError as error:
+            self.fail(str(error), first, self.at - 1)
+        # It goes by its text, since two different models may print alike.
+        name = next((name for name, quantity in self.used.items() if quantity == measure), text)
+        self.used[name] = measure
+        return name

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache, reduce
-from itertools import pairwise, product
+from itertools import product
 from operator import and_
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from exactlearn.matrices.metrics import as_metric
 from exactlearn.measures.batch import Batch
 from exactlearn.measures.measure import Measure
 from exactlearn_solvers.bits.sets import Ints, Words, pack
@@ -33,26 +34,14 @@ def every_distance(instances: int, metric: bool) -> Iterator[Ints]:
             yield distance
 
 
-def as_metric(ranks: Ints) -> Ints | None:
-    """Return a metric whose first rows are ordered as `ranks` says, or None if there is none.
-
-    Any symmetric distance will do, because adding a constant keeps its order and gives the triangle inequality.
-
-    >>> as_metric(np.array([[0, 1, 2], [1, 0, 1], [2, 1, 0]])).tolist()
-    [[0, 1, 2], [1, 0, 1], [2, 1, 0]]
-    """
-    count, steps = ranks.shape[1], []
-    for x, row in enumerate(ranks.tolist()):
-        for y, z in pairwise(sorted(set(range(count)) - {x}, key=row.__getitem__)):
-            steps += [(x, y, z, 1)] if row[y] < row[z] else [(x, y, z, 0), (x, z, y, 0)]
-    gaps = [[1] * count for _ in range(count)]
-    for _ in range(count * count):  # The longest chains of steps, unless a cycle makes them endless.
-        late = [(x, y, z, rise) for x, y, z, rise in steps if gaps[x][z] < gaps[x][y] + rise]
-        if not late:
-            return (np.array(gaps) + max(0, np.max(gaps) - 2)) * (1 - np.eye(count, dtype=np.int64))
-        for x, y, z, rise in late:
-            gaps[x][z] = gaps[z][x] = max(gaps[x][z], gaps[x][y] + rise)
-    return None
+def symmetric_distances(instances: int, gaps: Sequence[int], metric: bool) -> Iterator[Ints]:
+    """Every symmetric distance, or every metric, whose values are among `gaps`."""
+    above = np.triu_indices(instances, 1)
+    for values in product(gaps, repeat=len(above[0])):
+        distance = np.zeros((instances, instances), np.int64)
+        distance[above] = distance[above[::-1]] = values
+        if not metric or (distance[:, None] <= distance[:, :, None] + distance).all():
+            yield distance
 
 
 @lru_cache(2**16)

@@ -5,14 +5,14 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn.claims import orderings
-from exactlearn.claims.language import Formula, parse
+from exactlearn.claims.language import Formula, is_free, parse
 from exactlearn.claims.quantities import Quantity, column, is_slow, named_quantities, quantity_of, symmetry_of
 from exactlearn.claims.universe import SYMMETRIES, Tables, class_of, distance_on
 from exactlearn.classes.concept_class import ConceptClass
@@ -55,16 +55,30 @@ def _truth(answer: Any) -> bool:
     return bool(answer)
 
 
-def claim_of(claim: Any, premise: Any = None) -> Formula | Function:
+def _known(measures: Any) -> dict[str, Quantity]:
+    """The quantities by name, with the user's `measures` among them. Letter case plays no part."""
+    if not isinstance(measures, Mapping | None):
+        raise InputError("measures must be a dict from names to models or expressions, such as {'noisy': model}")
+    known = named_quantities()
+    for given, measure in (measures or {}).items():
+        name = str(given).lower()
+        if name in known or not is_free(name):
+            raise InputError(f"{given!r} cannot name a measure in a claim: choose one word that has no meaning yet")
+        known[name] = quantity_of(measure)
+    return known
+
+
+def claim_of(claim: Any, premise: Any = None, measures: Any = None) -> Formula | Function:
     if premise is not None and not (isinstance(claim, str) and isinstance(premise, str)):
         raise InputError("a premise and its claim must both be text; for a test in Python, use `where`")
-    known = named_quantities()
+    known = _known(measures)
     if isinstance(claim, str):
         formula = parse(claim, known)
         return formula if premise is None else formula.assuming(parse(premise, known))
     if not callable(claim):
         raise InputError(f"a claim is text, such as 'sd <= mq', or a function, not {claim!r}")
     names = tuple(name for name, p in inspect.signature(claim).parameters.items() if p.default is p.empty)
+    known |= {name: known[name.lower()] for name in measures or {}}
     if len(names) == 1 and names[0] not in known:
         names = ()
     elif not names or not set(names) <= set(known):
@@ -86,11 +100,11 @@ class _WithoutDistance(ConceptClass):
 
     def __init__(self, cls: ConceptClass) -> None:
         vars(self).update(vars(cls))
-        self.wanted = False
+        self.wanted: list[bool] = []  # A list, which a copy of the class shares.
 
     @property
     def distance(self) -> Any:
-        self.wanted = True
+        self.wanted.append(True)
         return "discrete"
 
 
@@ -103,14 +117,7 @@ class Question:
     distance: Any
     metric: bool
     contrastive: bool
-
-    def __post_init__(self) -> None:
-        for name, measure in self.on_distance.items():
-            if self.distance is None and not measure.reads_only_order:
-                raise InputError(
-                    f"{name} depends on the distances and not only on their order, so no search covers every"
-                    " distance; give one distance"
-                )
+    gaps: tuple[int, ...]  # The values that a distance may take, where its order is not all that counts.
 
     @property
     def on_distance(self) -> dict[str, Measure]:
@@ -118,9 +125,22 @@ class Question:
         return {name: q for name, q in self.claim.quantities.items() if isinstance(q, Measure) and q.needs_distance}
 
     @property
+    def reads_gaps(self) -> bool:
+        """Whether no distance is given and the orderings may not stand for all, as for any function of the class."""
+        by_order = not self.opaque and all(measure.reads_only_order for measure in self.on_distance.values())
+        return self.every_distance and not by_order
+
+    @property
     def visits_each_distance(self) -> bool:
-        """Whether every distance is in range, and none can be passed over."""
-        return self.every_distance and not orderings.can_prune(list(self.on_distance.values()))
+        """Whether the distance varies, and none can be passed over."""
+        return self.reads_gaps or (self.every_distance and not orderings.can_prune(list(self.on_distance.values())))
+
+    def visits(self, instances: int) -> int:
+        """At most how many distances are visited for each class."""
+        if not self.visits_each_distance:
+            return 1
+        symmetric: int = len(self.gaps) ** math.comb(instances, 2) if self.reads_gaps else 0
+        return int(orderings.orderings(instances).shape[1] ** instances) + symmetric
 
     @property
     def opaque(self) -> bool:
@@ -195,6 +215,8 @@ class Question:
     def _first_by_visits(self, batch: Batch) -> Counterexample | None:
         for table in batch.tables:
             every = orderings.every_distance(batch.instances, self.metric)
+            if self.reads_gaps:
+                every = chain(every, orderings.symmetric_distances(batch.instances, self.gaps, self.metric))
             while distances := list(islice(every, DISTANCES_PER_STEP)):
                 copies = Batch(np.array([table] * len(distances)), batch.limits)
                 failing = np.flatnonzero(np.isinf(self.margins(copies, np.array(distances))))

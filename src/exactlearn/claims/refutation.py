@@ -1,7 +1,7 @@
 """`refute`: the smallest counterexample to a claim, or the range that holds none."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -11,8 +11,7 @@ import numpy as np
 
 from exactlearn.claims import universe
 from exactlearn.claims.findings import Finding, described
-from exactlearn.claims.local_search import Climber
-from exactlearn.claims.orderings import orderings
+from exactlearn.claims.local_search import FAR, NEAR, Climber
 from exactlearn.claims.quantities import Cost, solved
 from exactlearn.claims.questions import Counterexample, Question, ReadsDistance, claim_of, properties_of
 from exactlearn.claims.universe import Universe, class_of, size_fixed_by, tables_of
@@ -21,11 +20,13 @@ from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.core.stopping import keeping
 from exactlearn.jobs.workers import Workers
 from exactlearn.measures.batch import Batch, TooManyGames
+from exactlearn.measures.expressions import MeasureLike
 from exactlearn.measures.measure import Measure
 from exactlearn_solvers.bits.sets import Words
 from exactlearn_solvers.runtime.limits import Limits
 
 MAX_INSTANCES = 16
+MAX_GAP = 10**9
 MAX_EXHAUSTIVE = 100_000_000
 # Effort is counted in compiled classes, so that a verdict does not depend on the machine. All classes on n instances
 # are checked if they fit the budget, and else the smallest that fit a quarter of it.
@@ -39,8 +40,10 @@ def refute(
     max_instances: int = 4,
     *,
     premise: str | None = None,
+    measures: Mapping[str, MeasureLike] | None = None,
     distance: Any = None,
     metric: bool = False,
+    gaps: Iterable[int] = (1, 2, 4),
     where: Any = None,
     max_concepts: int | None = None,
     exhaustive: bool = False,
@@ -61,8 +64,10 @@ def refute(
         claim: Text such as "sd <= mq", a function of quantities by name, or a function of the class.
         max_instances: The most instances of a class.
         premise: Text. Only the classes for which it holds count.
+        measures: Your own names for models or expressions, which the claim may then use.
         distance: For a contrastive claim: a name, a matrix, a function or a graph. By default every distance.
         metric: Whether to range over every metric, in place of every distance.
+        gaps: The values of the symmetric distances to try, if the claim reads more of a distance than its order.
         where: Keep the classes that are "intersection_closed" or "maximum", that pass a function, or a list of these.
         max_concepts: The most concepts of a class.
         exhaustive: Whether to check every class, however long that takes.
@@ -78,11 +83,11 @@ def refute(
     >>> verdict.status, verdict.witness.shape
     ('refuted', (4, 3))
     """
-    parsed = claim_of(claim, premise)
+    parsed = claim_of(claim, premise, measures)
     if metric and distance is not None:
         raise InputError("give a distance or ask for every metric, not both")
     contrastive = any(quantity.needs_distance for quantity in parsed.quantities.values())
-    question = Question(parsed, properties_of(where), distance, metric, contrastive)
+    question = Question(parsed, properties_of(where), distance, metric, contrastive, _gaps(gaps))
     sizes = _sizes(arguments.whole("max_instances", max_instances), distance)
     most = None if max_concepts is None else arguments.whole("max_concepts", max_concepts)
     plan = sizes, most, exhaustive, arguments.whole("tries", tries, 0), arguments.whole("seed", seed, 0)
@@ -91,6 +96,13 @@ def refute(
             return _Hunt(question, workers, limits, *plan).verdict()
         except ReadsDistance:
             return _Hunt(replace(question, contrastive=True), workers, limits, *plan).verdict()
+
+
+def _gaps(given: Any) -> tuple[int, ...]:
+    gaps = sorted({arguments.whole("a gap", gap) for gap in given}) if isinstance(given, Iterable) else []
+    if not gaps or gaps[-1] > MAX_GAP:
+        raise InputError(f"gaps must be a list of whole numbers up to {MAX_GAP:,}, such as 1, 2, 4, not {given!r}")
+    return tuple(gaps)
 
 
 def _sizes(max_instances: int, distance: Any) -> list[int]:
@@ -151,9 +163,7 @@ class _Hunt:
         if instances > universe.MAX_INSTANCES:
             return False
         question, classes = self.question, self._universe(instances)
-        effort = PYTHON_EFFORT if question.slow else 1
-        if question.visits_each_distance:
-            effort *= orderings(instances).shape[1] ** instances
+        effort = (PYTHON_EFFORT if question.slow else 1) * question.visits(instances)
         counts = classes.counts
         budget = BUDGET * (SMALL_RANGE_FACTOR if instances <= SMALL_RANGE else 1)
         if not self.exhaustive and sum(counts) * effort > budget:
@@ -200,8 +210,12 @@ class _Hunt:
             scope += f" on up to {done[-1]} instances"
         else:
             scope += f" on {', '.join(map(str, done))} instances"
-        if question.every_distance:
-            scope += f", under every {'metric' if question.metric else 'distance'}"
+        kind = "metric" if question.metric else "distance"
+        if question.reads_gaps:
+            values = ", ".join(map(str, question.gaps))
+            scope += f", under one {kind} per ordering and each symmetric one with values in {{{values}}}"
+        elif question.every_distance:
+            scope += f", under every {kind}"
         elif question.contrastive:
             scope += f", under the {question.distance if isinstance(question.distance, str) else 'given'} distance"
         return scope
@@ -211,7 +225,10 @@ class _Hunt:
         up_to = "" if self.question.symmetry == "none" else " up to symmetry"
         lines.append(f"{self.checked:,} classes checked{up_to}")
         if self.complete < len(self.sizes) and self.sampled:
-            lines.append(f"no counterexample in {self.sampled:,} random trials past that range (seed {self.seed})")
+            gaps = f", with distances from {NEAR} to {FAR}" if self.question.reads_gaps else ""
+            lines.append(
+                f"no counterexample in {self.sampled:,} random trials past that range{gaps} (seed {self.seed})"
+            )
         return "\n".join(lines)
 
     def _refuted(self, smallest: bool) -> Finding:
@@ -241,7 +258,8 @@ class _Hunt:
             ) from None
         if holds:
             raise AssertionError(f"the claim both fails and holds on rows {cls.name}")
-        notes.append("no smaller class breaks the claim" if smallest else "a smaller counterexample may exist")
+        tried = " under the distances tried" if self.question.reads_gaps else ""
+        notes.append(f"no smaller class breaks the claim{tried}" if smallest else "a smaller counterexample may exist")
         return Finding("refuted", claim.text, described(cls, results, "\n".join(notes)), cls, tuple(results))
 
 

@@ -11,7 +11,8 @@ def measures_having(attribute: str) -> str:
     return f"<measures having {attribute}>"
 
 
-MEASURES, GAMES = measures_having("name"), measures_having("rules_on")
+MEASURES = f"{measures_having('name')} (`exactlearn measures` shows their parameters)"
+GAMES = measures_having("rules_on")
 
 
 class Command(TyperCommand):

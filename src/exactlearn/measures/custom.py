@@ -1,17 +1,20 @@
 """Query models that users write."""
 
+import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
+from numbers import Number
 from operator import or_
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.core.errors import InputError
+from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.names import show
+from exactlearn.measures.measure import Symmetry, expression, written
 from exactlearn.measures.query_game import QueryGame
 from exactlearn.measures.rules import Rules
 from exactlearn.measures.subject import Subject
@@ -24,6 +27,9 @@ MAX_NAMED = 7
 
 class QueryModel(ABC):
     """Subclass this, and pass an instance to `solve` in place of a measure.
+
+    A method that takes one more argument, `distance`, is given the function `distance(x, y)` on the instances.
+    A model may have a `name`, a `latex` symbol, and a symmetry that it `respects`: "permutations" or "flips".
 
     >>> import exactlearn as el
     >>> class PairQueries(el.QueryModel):
@@ -54,21 +60,67 @@ class CustomGame(QueryGame):
     summary = "a query model of the user's own"
     takes_eps = True
 
+    def __post_init__(self) -> None:
+        """Its declarations are read once, so that a model which keeps notes as it runs also keeps its name."""
+        model = self.model
+        vars(self).update(
+            name=_name(model),
+            latex=getattr(model, "latex", ""),
+            respects=one_of("symmetry", getattr(model, "respects", "none"), get_args(Symmetry)),
+            needs_distance=_takes_distance(model.queries) or _takes_distance(model.replies),
+        )
+
     def rules_on(self, subject: Subject) -> Rules:
         return CustomRules(subject, self.model)
 
+    def __eq__(self, other: object) -> bool:
+        """By identity, since a model's fields need not compare or hash."""
+        return isinstance(other, CustomGame) and other.model is self.model
+
+    def __hash__(self) -> int:
+        return id(self.model)
+
     def __str__(self) -> str:
-        return type(self.model).__name__
+        return self.name
+
+
+def _name(model: QueryModel) -> str:
+    """Its own name, or else that of its class with the fields that it was made with."""
+    if isinstance(name := getattr(model, "name", None), str) and name:
+        return name
+    arguments = inspect.signature(type(model)).parameters
+    keys = arguments if all(hasattr(model, key) for key in arguments) else vars(model)
+    values = {key: getattr(model, key) for key in keys if not key.startswith("_")}
+    return expression(type(model).__name__, {key: written(value) for key, value in values.items() if _is_brief(value)})
+
+
+def _is_brief(value: Any) -> bool:
+    """A table or an object's address makes no name."""
+    if isinstance(value, tuple | list):
+        return len(value) <= MAX_NAMED and all(isinstance(part, Number | str) for part in value)
+    return value is None or isinstance(value, Number | str) or hasattr(value, "__name__")
+
+
+def _takes_distance(method: Callable[..., Any]) -> bool:
+    """One with a default is the model's own business."""
+    further = list(inspect.signature(method).parameters.values())[1:]
+    return any(one.name == "distance" and one.default is one.empty for one in further)
 
 
 class CustomRules(Rules):
     def __init__(self, subject: Subject, model: QueryModel) -> None:
         super().__init__(subject)
-        self.model = model
+        self._queries, self._replies = (self._bound(method, subject) for method in (model.queries, model.replies))
+
+    def _bound(self, method: Callable[..., Any], subject: Subject) -> Callable[..., Any]:
+        if not _takes_distance(method):
+            return method
+        between, column = subject.distances.between, self.cls.column_of
+        return partial(method, distance=lambda x, y: between(column(x), column(y)))
 
     @cached_property
     def queries(self) -> list[Any]:
-        return _listed(self.model.queries(self.cls))
+        return _listed(self._queries(self.cls))
 
     @cached_property
     def _concepts(self) -> list[dict[Hashable, Hashable]]:
@@ -80,7 +132,7 @@ class CustomRules(Rules):
         for row in elements(remaining):
             if limits:
                 limits.check("building the game")
-            given = self.model.replies(self._concepts[row], asked)
+            given = self._replies(self._concepts[row], asked)
             if isinstance(given, str) or not isinstance(given, Iterable) or not (replies := _listed(given)):
                 raise InputError(
                     f"replies() must return a list of one or more replies, but for the concept"

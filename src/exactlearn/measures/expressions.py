@@ -1,7 +1,9 @@
 """The one parser of measure expressions, such as `cs_min(slack=1)` or `nonadaptive(mq)`."""
 
+import inspect
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields
 from typing import Any
 
 from exactlearn.core.errors import InputError, one_of
@@ -14,7 +16,7 @@ MeasureLike = str | Measure | QueryModel | type[QueryModel]
 MAX_LENGTH, MAX_NESTING = 2000, 8
 CALL = re.compile(r"([\w-]+)\s*\((.*)\)", re.DOTALL)
 KEYWORD = re.compile(r"(\w+)\s*=\s*(.*)", re.DOTALL)
-TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\s*\(|.""", re.DOTALL)
+TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\s+\(?|.""", re.DOTALL)
 
 
 def measure_of(measure: MeasureLike, game: MeasureLike | None = None, /, **parameters: Any) -> Measure:
@@ -31,16 +33,43 @@ def measure_of(measure: MeasureLike, game: MeasureLike | None = None, /, **param
     if game is not None:
         parameters["game"] = measure_of(game)
     if isinstance(measure, type) and issubclass(measure, QueryModel):
-        measure = measure()
+        measure = _made(measure)
     if isinstance(measure, QueryModel):
-        if parameters:
-            raise InputError(f"a model of your own takes no {next(iter(parameters))} here; give it to the model itself")
-        return CustomGame(measure)
+        measure = CustomGame(measure)
+    if isinstance(measure, CustomGame) and parameters:
+        raise InputError(f"a model of your own takes no {next(iter(parameters))} here; give it to the model itself")
     if isinstance(measure, Measure):
         return _built(measure.name, measure.parameters, parameters) if parameters else measure
     if isinstance(measure, str) and "(" in measure:
         return _built(*_parsed(measure.strip()), parameters)
     return _built(measure, {}, parameters)
+
+
+def _made(model: type[QueryModel]) -> QueryModel:
+    try:
+        inspect.signature(model).bind()
+    except TypeError as error:
+        raise InputError(f"give an instance of {model.__name__}, since it has parameters ({error})") from None
+    return model()
+
+
+def measure_among(text: str, named: Mapping[str, Measure]) -> Measure:
+    """Read an expression in which a game may be one of the user's, by its name in lower case."""
+    if text.lower() in named:
+        return named[text.lower()]
+    if "(" not in text:
+        return measure_of(text)
+    name, written = _parsed(text)
+    if "game" in written:
+        written["game"] = measure_among(written["game"], named)
+    return _built(name, written, {})
+
+
+def titled(measures: Any) -> list[tuple[str | None, Any]]:
+    """Take what `listed` does, or a dict from the user's own titles to measures."""
+    if isinstance(measures, Mapping):
+        return [(str(title), measure) for title, measure in measures.items()]
+    return [(None, measure) for measure in listed(measures)]
 
 
 def listed(measures: Any) -> list[Any]:
@@ -50,7 +79,7 @@ def listed(measures: Any) -> list[Any]:
     ['mq', 'cs_min(slack=1, ties=first)', 'sd']
     """
     if isinstance(measures, str):
-        return [part for part in _parts(measures, ", \t\n") if part]
+        return [part for part in _parts(measures, ", ") if part]
     return list(measures) if isinstance(measures, Iterable) else [measures]
 
 
@@ -58,12 +87,12 @@ def _parts(text: str, separators: str) -> Iterator[str]:
     """Split at the separators that are outside brackets and quotes."""
     part, depth = "", 0
     for token in TOKEN.findall(text):
-        depth += (token.strip() == "(") - (token == ")")
+        depth += (token.strip() in ("(", "[")) - (token in (")", "]"))
         if depth < 0:
             break
         if depth > MAX_NESTING:
             raise InputError(f"a measure is nested at most {MAX_NESTING} deep")
-        if depth == 0 and token in separators:
+        if depth == 0 and (" " if token.isspace() else token) in separators:
             yield part.strip()
             part = ""
         else:
@@ -81,6 +110,8 @@ def _parsed(text: str) -> tuple[str, dict[str, Any]]:
     written: dict[str, Any] = {}
     for argument in filter(None, _parts(call[2], ",")):
         keyword = KEYWORD.fullmatch(argument)
+        if not keyword and written:
+            raise InputError(f"in {text!r}, {argument} needs its parameter's name, as in cs_min(slack=1)")
         key = keyword[1].lower() if keyword else "game"
         if key in written:
             raise InputError(f"{text!r} gives its {key} twice")
@@ -105,7 +136,7 @@ def _built(name: Any, written: dict[str, Any], further: dict[str, Any]) -> Measu
                 given["game"] = measure_of(given["game"])
             return form(**given).simplified()
     allowed = " or ".join(form.usage() for form in forms)
-    problem = "needs more than its name"
-    if given:
+    problem = "lacks an argument"
+    if given and not any(set(given) <= {one.name for one in fields(form)} for form in forms):
         problem = "does not take " + " with ".join(str(given[key]) if key == "game" else key for key in given)
     raise InputError(f"{name} {problem}; write {allowed}")

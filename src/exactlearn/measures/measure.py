@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from exactlearn.core.errors import one_of
 from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import UNSETTLED, Batch
 from exactlearn.measures.progress import Progress
@@ -20,6 +21,11 @@ Symmetry = Literal["none", "permutations", "flips"]  # Of the instances, and als
 def parameter(read: Callable[[Any], Any], hint: str, default: Any = MISSING) -> Any:
     """A measure's field. `read` checks its value, given as text or in Python, and `hint` stands for it in a usage."""
     return field(default=default, metadata={"read": read, "hint": hint})
+
+
+def truth(value: Any) -> bool:
+    """Read a parameter that is true or false."""
+    return one_of("truth value", str(value), ("true", "false")) == "true"
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class Measure(ABC):
 
     @classmethod
     def usage(cls) -> str:
-        return _expression(cls.name, {one.name: one.metadata["hint"] for one in fields(cls)})
+        return expression(cls.name, {one.name: one.metadata["hint"] for one in fields(cls)})
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -87,15 +93,15 @@ class Measure(ABC):
         return b"ranks\n" + subject.distances.ranks.astype("<u2").tobytes()
 
     def __str__(self) -> str:
-        return _expression(self.name, {key: _written(value) for key, value in self.parameters.items()})
+        return expression(self.name, {key: written(value) for key, value in self.parameters.items()})
 
 
-def _expression(name: str, parameters: dict[str, str]) -> str:
+def expression(name: str, parameters: dict[str, str]) -> str:
     arguments = [text if key == "game" else f"{key}={text}" for key, text in parameters.items()]
     return f"{name}({', '.join(arguments)})" if arguments else name
 
 
-def _written(value: Any) -> str:
+def written(value: Any) -> str:
     """A parameter as the parser reads it. A function or a class is only named."""
     if isinstance(value, bool):
         return str(value).lower()

@@ -39,7 +39,7 @@ def growth(table: Any, bounds: Mapping[str, Callable[[int], Any]] | None = None,
         axes = picture.panel(place % ACROSS * stride, place // ACROSS * (HEIGHT + 60), WIDTH, HEIGHT)
         xs, part = sorted(rows), table.iloc[[rows[x] for x in sorted(rows)]]
         curves = {name: [float(bound(x)) for x in xs] for name, bound in (bounds or {}).items()}
-        if "sd" in part and any(str(measure).startswith("cs_") for measure in part):
+        if "sd" in part and any(re.match(r"(best\()?cs_", str(measure)) for measure in part):
             curves["⌈sd/2⌉"] = [(_range(entry)[0] + 1) // 2 for entry in part["sd"]]
         handles = _values(axes, xs, part)
         for (name, ys), dashes in zip(curves.items(), cycle(["--", ":", "-."])):

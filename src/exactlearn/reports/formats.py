@@ -1,4 +1,4 @@
-"""A table as text, CSV, Markdown or LaTeX. Whatever a name contains, it comes out as text."""
+"""A table as text, CSV, Markdown or LaTeX. A name comes out as text, unless it is marked as `Latex`."""
 
 import csv
 import io
@@ -33,6 +33,10 @@ _LATEX = (
 _LATEX_ACCENTS = set("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327")
 
 
+class Latex(str):
+    """A cell that is LaTeX already."""
+
+
 def of_file(path: Any, form: str | None = None) -> str:
     """Return the format to write a file in, after checking that it can be written."""
     file = Path(path)
@@ -50,6 +54,7 @@ def render(rows: Iterable[Sequence[Any]], form: str) -> str:
     | :---- | ---: |
     | a_b   | 4..6 |
     """
+    rows = list(rows)
     texts = [[str(cell) for cell in row] for row in rows]
     if form == "csv":
         stream = io.StringIO()
@@ -65,10 +70,14 @@ def render(rows: Iterable[Sequence[Any]], form: str) -> str:
         lines[1] = " | ".join(rule.replace(" ", "-") for rule in lines[1].split(" | "))
         lines = [f"| {line} |" for line in lines]
     else:
-        top, *rest = (line + r" \\" for line in _aligned([list(map(latex, row)) for row in texts], " & "))
+        top, *rest = (line + r" \\" for line in _aligned([list(map(_set, row)) for row in rows], " & "))
         opening = r"\begin{tabular}{l" + "r" * numbers + "}"
         lines = [opening, r"\toprule", top, r"\midrule", *rest, r"\bottomrule", r"\end{tabular}"]
     return "\n".join(lines) + "\n"
+
+
+def _set(cell: Any) -> str:
+    return " ".join(cell.split()) if isinstance(cell, Latex) else latex(printable(str(cell)))
 
 
 def latex(text: str) -> str:

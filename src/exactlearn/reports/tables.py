@@ -4,15 +4,15 @@ import hashlib
 import json
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from exactlearn.measures import expressions
 from exactlearn.measures.expressions import MeasureLike
 from exactlearn.measures.problem import Problem
 from exactlearn.reports import formats
+from exactlearn.reports.notation import of_class, of_measure
 from exactlearn.results.outdated import discard
 from exactlearn.results.result import Result
 from exactlearn.results.solving import ENGINES
@@ -37,14 +38,16 @@ from exactlearn_solvers.runtime.limits import LimitReached, Limits
 if TYPE_CHECKING:
     import pandas as pd
 
+MAX_LISTED = 30
 KEY_SECONDS = 10.0  # Finding a stored cell means tabulating its class, which is worth this long under any time limit.
 LAST_WAIT_SECONDS = 0.5  # For a locked store, after Ctrl-C.
 
 
 def table(
     classes: Any,
-    measures: MeasureLike | Iterable[MeasureLike],
+    measures: MeasureLike | Iterable[MeasureLike] | Mapping[str, MeasureLike],
     *,
+    n: Iterable[Any] | None = None,
     distance: Any = None,
     eps: float | Fraction | str | None = None,
     goal: str = "hypothesis",
@@ -57,6 +60,8 @@ def table(
     store: str | Path | None = None,
     certificates: str | Path | None = None,
     output: str | Path | None = None,
+    notation: bool = False,
+    latex: Mapping[str, str] | None = None,
     progress: bool = True,
 ) -> "pd.DataFrame":
     """Return a DataFrame with a row per class and a column per measure.
@@ -65,8 +70,9 @@ def table(
     Ctrl-C raises `Interrupted`, whose `result` is the table so far.
 
     Args:
-        classes: A list of classes, matrices or texts such as "monomials:1..4", or a dict from names to them.
-        measures: The columns: names such as "mq", or `QueryModel`s of your own.
+        classes: A list of classes, matrices, texts such as "monomials:1..4" or functions, or a dict from names to them.
+        measures: The columns: expressions such as "mq", `QueryModel`s of your own, or a dict from titles to them.
+        n: The values at which each function among the classes is called, for a row each.
         distance: For a contrastive measure: a name, a matrix, a function or a graph. By default each class's own.
         eps: Learn only to within this share of the instances, such as 0.1 or "1/3". By default, exactly.
         goal: What `eps` bounds: the error of a "hypothesis" from the class, or the "diameter" of what remains.
@@ -79,13 +85,16 @@ def table(
         store: A SQLite file that keeps the cells for later runs. One that fails on the way gives a warning.
         certificates: A folder to fill with the certificates of the exact cells.
         output: A .txt, .csv, .md, .tex or .json file to write. If that fails, `NotSaved` has the table as `result`.
+        notation: Whether a .tex file names measures and families in the papers' notation.
+        latex: For a .tex file, a dict from names of rows or columns to the LaTeX that stands for them.
         progress: Whether to show the count on stderr, once two seconds have passed.
 
     >>> table("monomials:1..3", ["mq", "sd"]).to_dict("list")
     {'mq': [2, 4, 7], 'sd': [1, 2, 2]}
     """
-    sheet = Sheet([(cls, distance) for cls in _classes(classes)], measures, eps, goal)
+    sheet = Sheet([(cls, distance) for cls in _classes(classes, _values(n, classes))], measures, eps, goal)
     form = None if output is None else formats.of_file(output)
+    sheet.typeset(form, notation, latex or {})
     sheet.require_apart(store, certificates, output)
     with keeping(sheet.to_frame) as stop:
         solver = checked_solver(engine, time_limit, memory_limit)
@@ -102,14 +111,33 @@ def checked_solver(engine: str, time_limit: float | None, memory_limit: int | No
     return Solver(one_of("engine", engine, ENGINES), None if time_limit is None else limits.seconds, limits.memory)
 
 
-def _classes(given: Any) -> list[ConceptClass]:
+def _values(n: Any, classes: Any) -> list[Any] | None:
+    if n is None:
+        return None
+    entries = classes.values() if isinstance(classes, Mapping) else classes
+    if isinstance(entries, Iterator) or any(map(callable, entries if isinstance(entries, Collection) else [entries])):
+        return list(n) if isinstance(n, Iterable) else [n]
+    raise InputError("n goes with a function from n to a class, and none is among the classes")
+
+
+def _grown(make: Callable[[Any], Any], name: str, values: list[Any] | None) -> list[ConceptClass]:
+    if values is None:
+        raise InputError(f"{name} is a function, so give the values to call it with, as in n=range(1, 5)")
+    return [_renamed(_classes([make(value)]), f"{name}:{value}") for value in values]
+
+
+def _classes(given: Any, values: list[Any] | None = None) -> list[ConceptClass]:
+    classes: list[ConceptClass] = []
     if isinstance(given, Mapping):
-        return [_renamed(_classes([cls]), str(name)) for name, cls in given.items()]
+        for name, entry in given.items():
+            classes += _grown(entry, str(name), values) if callable(entry) else [_renamed(_classes([entry]), str(name))]
+        return classes
     alone = isinstance(given, str | ConceptClass) or np.ndim(given if hasattr(given, "shape") else 0) == 2
-    classes = []
     for entry in [given] if alone or not hasattr(given, "__iter__") else given:
         if isinstance(entry, str):
             classes += families.parse(entry)
+        elif callable(entry):
+            classes += _grown(entry, getattr(entry, "__name__", "f").replace("<lambda>", "f"), values)
         else:
             classes.append(as_class(entry))
     return classes
@@ -127,19 +155,47 @@ class Sheet:
     """The cells of a table, for pairs of a class and its distance. All arguments are checked before any work."""
 
     def __init__(self, classes: list[tuple[ConceptClass, Any]], measures: Any, eps: Any, goal: str) -> None:
-        measures = expressions.listed(measures)
-        if not classes or not measures:
+        columns = [(title, expressions.measure_of(measure)) for title, measure in expressions.titled(measures)]
+        if not classes or not columns:
             raise InputError("a table needs at least one class and one measure")
-        self.rows = [[Cell(Problem.of(cls, m, distance, eps, goal)) for m in measures] for cls, distance in classes]
+        self.rows = [[Cell(Problem.of(cls, m, distance, eps, goal)) for _, m in columns] for cls, distance in classes]
         self.cells = [cell for row in self.rows for cell in row]
         self.names = [cls.name for cls, _ in classes]
-        self.measures = [str(cell.problem.measure) for cell in self.rows[0]]
+        self.measures = [title or str(measure) for title, measure in columns]
         if twice := [name for name in self.measures if self.measures.count(name) > 1]:
-            raise InputError(f"the measure {twice[0]} is listed twice")
+            raise InputError(f"the measure {twice[0]} is listed twice; if they differ, give them titles in a dict")
+        self._header, self._stubs = ["class", *self.measures], self.names
         self._store: Store | None = None
         self._keys: dict[int, Key] = {}
         self._done = 0
         self.store_failure = ""
+
+    def typeset(self, form: str | None, notation: bool, latex: Mapping[str, str]) -> None:
+        """Set names in the papers' notation, and those in `latex` as given. A user's own titles stay text."""
+        if (notation or latex) and form != "latex":
+            raise InputError("notation and latex apply only to a table in LaTeX, such as a .tex file")
+        if not isinstance(latex, Mapping):
+            raise InputError("latex must be a dict from names of rows or columns to LaTeX")
+        shown: dict[str, str] = {}
+        if notation:
+            problems = [cell.problem for cell in self.cells]
+            shown |= {problem.cls.name: of_class(problem.cls) for problem in problems}
+            shown |= {str(problem.measure): of_measure(problem.measure) for problem in problems}
+        shown |= {self._named(str(name)): str(text) for name, text in latex.items()}
+        self._header, self._stubs = (
+            [formats.Latex(shown[name]) if name in shown else name for name in names]
+            for names in (self._header, self._stubs)
+        )
+
+    def _named(self, given: str) -> str:
+        """The row or column that is meant. A measure may be spelled in any way."""
+        names = ["class", *self.measures, *self.names]
+        if given in names:
+            return given
+        with suppress(InputError):
+            if (name := str(expressions.measure_of(given))) in self.measures:
+                return name
+        raise InputError(f"no row or column is named {given!r}; choose from {', '.join(names[:MAX_LISTED])}")
 
     def require_apart(self, store: Any, certificates: Any, output: Any, inputs: Iterable[Any] = ()) -> None:
         """Refuse to write any of the table's files over another, or over an input."""
@@ -259,14 +315,8 @@ class Sheet:
                 discard(file, cell.result)
 
     def _certificate_files(self, folder: Path) -> Iterator[Path]:
-        taken: set[str] = set()
-        for number, name in enumerate(self.names, 1):
-            stem = re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[:100] or "class"
-            while stem.lower() in taken:
-                stem += f"-row{number}"
-            taken.add(stem.lower())
-            # A measure's parameter may be a fraction, whose stroke would name a folder.
-            yield from (folder / f"{stem}.{quote(measure, safe='(=,)')}.json" for measure in self.measures)
+        for row, column in product(_stems(self.names, "class", "row"), _stems(self.measures, "measure", "column")):
+            yield folder / f"{row}.{column}.json"
 
     def to_frame(self) -> Any:
         import pandas as pd
@@ -277,8 +327,8 @@ class Sheet:
     def text(self, form: str) -> str:
         if form == "json":
             return "[\n" + ",\n".join(json.dumps(cell.to_dict()) for cell in self.cells) + "\n]\n"
-        rows = [[name, *(cell.entry for cell in row)] for name, row in zip(self.names, self.rows)]
-        return formats.render([["class", *self.measures], *rows], form)
+        rows = [[name, *(cell.entry for cell in row)] for name, row in zip(self._stubs, self.rows)]
+        return formats.render([self._header, *rows], form)
 
     def write(self, path: Any, form: str) -> None:
         text = self.text(form)
@@ -289,6 +339,17 @@ class Sheet:
             failure.result = self.to_frame()
             failure.add_note(text)  # So that a script that catches nothing still shows the table.
             raise failure from None
+
+
+def _stems(names: list[str], blank: str, axis: str) -> Iterator[str]:
+    """Parts of file names, which differ on any file system and need no quotes in a shell."""
+    taken: set[str] = set()
+    for number, name in enumerate(names, 1):
+        stem = re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[:100] or blank
+        while stem.lower() in taken:
+            stem += f"-{axis}{number}"
+        taken.add(stem.lower())
+        yield stem
 
 
 def _lost(reason: str) -> Outcome:

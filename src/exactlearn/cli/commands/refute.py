@@ -1,7 +1,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -20,6 +20,7 @@ def command(
     where: Annotated[list[str] | None, Option(help="Only classes that are intersection-closed, or maximum.")] = None,
     distance: DistanceOption = None,
     metric: Annotated[bool, Option("--metric", help="Every metric, in place of every distance.")] = False,
+    gaps: Annotated[str, Option(help="Distances to try, if a measure reads more than their order.")] = "1,2,4",
     exhaustive: Annotated[bool, Option("--exhaustive", help="Check every class, even if that is slow.")] = False,
     tries: Annotated[int, Option(help="Local searches per number of instances, past the exhaustive range.")] = 60,
     seed: Seed = 0,
@@ -32,19 +33,20 @@ def command(
 ) -> None:
     """Find the smallest class that breaks a claim."""
     from exactlearn.claims.findings import certificate_file
+    from exactlearn.claims.questions import claim_of
     from exactlearn.claims.refutation import refute
     from exactlearn.claims.universe import typed_distance
-    from exactlearn.measures import registry
 
     outputs = [save, certificates]
     if certificates is not None:
-        most = len(registry.names(having="has_certificate"))
+        most = len(claim_of(claim, premise).quantities)
         outputs += [certificate_file(certificates, number) for number in range(1, most + 1)]
     require_apart(outputs, [distance])
+    values: list[Any] = [int(gap) if gap.isdecimal() else gap for gap in gaps.replace(",", " ").split()]
     given = typed_distance(distance, max_instances)
     try:
         finding = refute(
-            claim, max_instances, premise=premise, distance=given, metric=metric, where=where,
+            claim, max_instances, premise=premise, distance=given, metric=metric, gaps=values, where=where,
             max_concepts=max_concepts, exhaustive=exhaustive, tries=tries, seed=seed, time_limit=time_limit,
             jobs=jobs, scheduler=scheduler,
         )  # fmt: skip

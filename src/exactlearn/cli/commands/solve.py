@@ -42,7 +42,7 @@ def command(
         outputs += [evidence, *(evidence / name for name in FILES)]
     require_apart(outputs, [source, reader.coordinates, distance])
     if certificate is not None and not measure_of(measure).has_certificate:
-        raise InputError(f"{measure} has a witness, which --strategy prints, and no certificate")
+        raise InputError(f"{measure} has a witness or a strategy, which --strategy prints, and no certificate")
     cls, memory = reader.one(source), bytes_of(memory_limit)
     try:
         result = solve(cls, measure, reader.distance(distance, cls), eps, goal, engine, time_limit, memory)

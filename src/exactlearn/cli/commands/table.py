@@ -9,7 +9,7 @@ from exactlearn.cli.help import MEASURES
 from exactlearn.cli.inputs import ClassArguments, DistanceOption, Jobs, Reader, Scheduler, reads_classes
 from exactlearn.cli.options import Engine, Eps, Goal, MemoryLimit, bytes_of
 from exactlearn.cli.status import BAD_INPUT, STOPPED
-from exactlearn.core.errors import NotSaved, one_of
+from exactlearn.core.errors import InputError, NotSaved, one_of
 
 
 @reads_classes
@@ -25,6 +25,8 @@ def command(
     memory_limit: MemoryLimit = None,
     form: Annotated[str | None, Option("--format", help="text, csv, markdown, latex or json.")] = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="Write the table to this file.")] = None,
+    notation: Annotated[bool, Option("--notation", help="In LaTeX, use the papers' symbols.")] = False,
+    latex: Annotated[list[str] | None, Option(metavar="NAME=TEX", help="LaTeX for a row's or column's name.")] = None,
     certificates: Annotated[Path | None, Option(metavar="FOLDER", help="Write each exact cell's certificate.")] = None,
     store: Annotated[Path | None, Option(metavar="FILE", help="Keep the cells here, and resume from them.")] = None,
     jobs: Jobs = 1,
@@ -39,6 +41,7 @@ def command(
     form = one_of("format", form or "text", formats.FORMATS) if output is None else formats.of_file(output, form)
     classes = [(cls, reader.distance(distance, cls)) for cls in reader.many(sources)]
     sheet = Sheet(classes, ",".join(measures), eps, goal)
+    sheet.typeset(form, notation, dict(map(_name_and_latex, latex or [])))
     sheet.require_apart(store, certificates, output, [*sources, reader.coordinates, distance])
     solver, workers = checked_solver(engine, time_limit, bytes_of(memory_limit)), Workers(jobs, scheduler)
     try:
@@ -59,3 +62,11 @@ def command(
     # A limit may also have stopped the certificate of an exact cell.
     if any(not outcome.exact or (outcome.note and outcome.failure != INVALID) for outcome in outcomes):
         raise Exit(STOPPED)
+
+
+def _name_and_latex(given: str) -> tuple[str, str]:
+    """Split at the first = that is outside the brackets of a measure."""
+    for at, sign in enumerate(given):
+        if sign == "=" and given.count("(", 0, at) == given.count(")", 0, at):
+            return given[:at].strip(), given[at + 1 :]
+    raise InputError(f"--latex takes a name and its LaTeX, as in 'mq=$M$', not {given!r}")
