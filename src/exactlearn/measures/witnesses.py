@@ -80,3 +80,13 @@ class Labelling:
 
     def __str__(self) -> str:
         return f"hardest labelling: {_sample(self.labels)}"
+
+
+@dataclass(frozen=True)
+class FixedQueries:
+    """`nonadaptive`: `queries` to which no two concepts could give the same replies. They achieve the upper bound."""
+
+    queries: tuple[object, ...]
+
+    def __str__(self) -> str:
+        return _text(map(str, self.queries)) or "ask nothing"

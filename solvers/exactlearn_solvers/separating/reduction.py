@@ -1,0 +1,81 @@
+"""A hitting set problem without the gaps and queries that others make needless."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactlearn_solvers.bits.intrinsics import at
+from exactlearn_solvers.bits.sets import Ints, Words, pack
+from exactlearn_solvers.games.game import Permutations
+from exactlearn_solvers.runtime.jit import kernel
+from exactlearn_solvers.runtime.limits import Limits
+from exactlearn_solvers.separating.pairs import transposed
+
+MAX_COMPARISONS = 2**28
+
+
+@dataclass(frozen=True, eq=False)
+class Hitting:
+    """`gaps` are sets of queries, the smallest first, and `hits[q]` is the set of gaps that hold query q.
+
+    `queries[q]` is that query's number in the game.
+    """
+
+    gaps: Words
+    hits: Words
+    queries: Ints
+
+    def symmetries(self, limits: Limits) -> Permutations:
+        """Permutations of the queries that map gaps to gaps. They may be more than the game has."""
+        from exactlearn_solvers.symmetry.automorphisms import automorphisms
+
+        count, starts = len(self.gaps), np.arange(len(self.hits) + 1)
+        return automorphisms(count, self.hits, starts, pack(np.ones(count, bool)), limits)[:, count:] - count
+
+
+def reduced(gaps: Words, count: int, limits: Limits) -> Hitting:
+    """Drop each gap that holds another, and each of the `count` queries whose gaps another query hits too."""
+    queries = np.arange(count)
+    while True:
+        gaps = gaps[_minimal(gaps, limits)]
+        hits = transposed(gaps, len(queries))
+        kept = np.sort(_minimal(~hits, limits))
+        if len(kept) == len(queries):
+            return Hitting(gaps, hits, queries)
+        gaps, queries = transposed(hits[kept], len(gaps)), queries[kept]
+
+
+def _minimal(sets: Words, limits: Limits) -> Ints:
+    """List the distinct sets by size, without those found to hold another.
+
+    All sets of one size are compared with the larger ones, or none is, so that what stays is as symmetric as the whole.
+    """
+    rest = np.unique(sets.view(f"V{sets[0].nbytes}"), return_index=True)[1]
+    sizes = np.bitwise_count(sets).sum(axis=1)
+    rest = rest[np.argsort(sizes[rest], kind="stable")]
+    kept, comparisons = [], 0
+    while len(rest):
+        limits.check()
+        smallest, larger = np.split(rest, [np.count_nonzero(sizes[rest] == sizes[rest[0]])])
+        comparisons += len(smallest) * len(larger)
+        if comparisons > MAX_COMPARISONS:
+            break
+        kept.append(smallest)
+        rest = larger[_hold_none(sets, larger, sets[smallest])]
+    return np.concatenate([*kept, rest])
+
+
+@kernel
+def _hold_none(sets: Words, listed: Ints, parts: Words) -> NDArray[np.bool_]:
+    words, free = sets.shape[1], np.empty(len(listed), np.bool_)
+    for place in range(len(listed)):
+        whole, free[place] = at(sets, listed[place] * words), True
+        for index in range(len(parts)):
+            part, word = at(parts, index * words), 0
+            while word < words and not part[word] & ~whole[word]:
+                word += 1
+            if word == words:
+                free[place] = False
+                break
+    return free
