@@ -94,3 +94,9 @@ def test_best_in_a_store_and_a_census(tmp_path):
     assert row().to_numpy().tolist() == row(time_limit=0).to_numpy().tolist() == [[2, 2]]
     frame = el.census(2, "best(cs_min), cs_min", "discrete")
     assert frame["best(cs_min)"].tolist() == frame["cs_min"].tolist()
+
+
+def test_a_learner_plays_under_an_expression():
+    cls = el.families.monomials(2)
+    costs = [el.contrastive.run(cls, "optimal", "cs_min(slack=1)", target=row).cost for row in range(len(cls))]
+    assert max(costs) == el.solve(cls, "cs_min(slack=1)").value

@@ -53,6 +53,9 @@ def test_models_in_claims():
     assert el.refute("one == mq >= TWO", 2, measures=measures).status == "unrefuted"
     assert el.refute(lambda One, two: One == two, 2, measures=measures).witness.shape == (3, 2)
     assert "every distance" not in el.refute("loose <= mq", 2, measures={"loose": Slack(1)}).detail
+    fixed = el.refute("nonadaptive(one) == nonadaptive(mq)", 2, measures=measures)
+    assert fixed.status == "unrefuted"
+    assert el.solve(el.families.thresholds(4), el.measure_of("nonadaptive", Window(2))).value == 2
     for name in ("mq", "best", "max", "two words", "concepts"):
         with pytest.raises(el.InputError, match="cannot name"):
             el.refute("mq <= 1", measures={name: Window(1)})

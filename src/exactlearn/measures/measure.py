@@ -60,7 +60,12 @@ class Measure(ABC):
 
     @classmethod
     def usage(cls) -> str:
-        return expression(cls.name, {one.name: one.metadata["hint"] for one in fields(cls)})
+        """How it is written, with what may be left out in square brackets."""
+        text = expression(cls.name, {one.name: one.metadata["hint"] for one in fields(cls)})
+        for one in fields(cls):
+            if one.default is not MISSING:
+                text = re.sub(rf"(, )?\b{one.name}={re.escape(one.metadata['hint'])}", r"[\g<0>]", text)
+        return text
 
     @property
     def parameters(self) -> dict[str, Any]:

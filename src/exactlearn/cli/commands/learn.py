@@ -16,7 +16,7 @@ def command(
     source: ClassArgument,
     reader: Reader,
     learner: Annotated[str, Argument(help=LEARNERS)] = "majority",
-    model: Annotated[str | None, Option(help="For poster, greedy, optimal: mq, cs_min, cs_prox, cs_dyn or sd.")] = None,
+    model: Annotated[str | None, Option(help="For poster, greedy, optimal: mq, sd, or a contrastive game.")] = None,
     target: Annotated[str | None, Option(help=TARGET)] = None,
     teacher: Annotated[str, Option(help="random or worst.")] = "random",
     seed: Seed = 0,

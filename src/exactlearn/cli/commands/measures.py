@@ -1,5 +1,5 @@
 def command() -> None:
-    """List every measure, with its parameters."""
+    """List every measure, with its parameters. Those in square brackets may be left out."""
     from exactlearn.measures import registry
 
     forms = [form for name in registry.names() for form in registry.forms(name)]

@@ -21,7 +21,7 @@ MAX_ROUNDS = 100_000
 def game_of(model: MeasureLike) -> QueryGame:
     """The game that a model stands for, which must be one whose queries are about instances."""
     models = [name for name, kind in registry.kinds().items() if _asks_instances(kind)]
-    game = measure_of(one_of("model", model, models) if isinstance(model, str) else model)
+    game = measure_of(one_of("model", model, models) if isinstance(model, str) and "(" not in model else model)
     if not isinstance(game, QueryGame) or not _asks_instances(game):
         raise InputError(f"these learners ask about instances, as under {', '.join(models)} but not under {game}")
     return game

@@ -16,6 +16,7 @@ from exactlearn_solvers.bits.sets import Ints
 @dataclass(frozen=True)
 class Nonadaptive(Objective):
     name = "nonadaptive"
+    latex = r"\mathrm{NA}"
     summary = "the fewest queries of a game, fixed in advance, to which no two concepts could give the same replies"
     examples = ("nonadaptive(mq)", "nonadaptive(cs_min)", "nonadaptive(cs_prox)", "nonadaptive(eq)")
 
@@ -31,10 +32,6 @@ class Nonadaptive(Objective):
     @property
     def is_stored(self) -> bool:  # type: ignore[override]
         return self.game.is_stored
-
-    @property
-    def reads_only_order(self) -> bool:
-        return self.game.reads_only_order
 
     def store_key(self, subject: Subject) -> bytes:
         return self.game.store_key(subject)
