@@ -20,7 +20,7 @@ def test_every_cell_on_a_bare_shuffled_matrix(row):
     assert len(cls) == int(row["concepts"])
     rows, columns = (np.random.default_rng(0).permutation(count) for count in cls.shape)
     matrix, distance = cls.matrix[rows][:, columns], measured(cls).values[columns][:, columns]
-    known = {measure: int(row[measure]) for measure in GAMES if row[measure]}
+    known = {measure: int(row[measure]) for measure in GAMES if row.get(measure)}
     assert {measure: el.solve(matrix, measure, distance).value for measure in known} == known
 
 

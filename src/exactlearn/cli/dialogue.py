@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 
 from exactlearn.core.arguments import fraction
@@ -10,6 +11,7 @@ from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Query, Reply
 from exactlearn.core.names import printable, show
 from exactlearn.core.play import Dialogue, play
+from exactlearn.measures.games.proposals import LabellingRules, ProposalRules
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.rules import MatrixRules
 from exactlearn_solvers.bits.sets import elements
@@ -41,7 +43,7 @@ class Terminal:
         self.begun = True
         _say(f"{self.problem} = {best}, with {self.remaining.bit_count():,} concepts.")
         if role == "learner":
-            example = _typed(self.rules.queries[-1])
+            example = self._typed(self.rules.queries[-1])
             _say(f"Type {self.problem.game.typed_as}, such as {example}; or hint, list or quit.")
             learner, teacher = self._learner(self._persons_query), self._worst_reply
         else:
@@ -75,16 +77,25 @@ class Terminal:
     def _persons_query(self) -> int:
         return self._ask(self._query_typed, lambda: self.rules.queries[self._best_query()])
 
+    def _typed(self, move: Any) -> str:
+        """Where instances may be asked too, a proposal says that it is one."""
+        is_mixed = isinstance(self.rules, ProposalRules) and self.rules.first_proposal
+        return str(move) if is_mixed and getattr(move, "hypothesis", None) is not None else _typed(move)
+
     def _query_typed(self, text: str) -> int:
         queries = self.rules.queries
-        if (found := _match(text, map(_typed, queries))) is not None:
+        if isinstance(self.rules, LabellingRules):  # They are too many to list.
+            if text.startswith("propose") or not self.rules.first_proposal:
+                return self.rules.number(Query(hypothesis=text.removeprefix("propose").strip()))
+            queries = list(islice(queries, self.rules.first_proposal + 1))
+        if (found := _match(text, map(self._typed, queries))) is not None:
             return found
         if "radius" in self.problem.game.query_parts and isinstance(self.rules, MatrixRules):
             instances = self.rules.cls.instances
             instance, _, radius = text.rpartition(" ")  # Any radius will do, and not only those that are listed.
             if (x := _match(instance, map(show, instances))) is not None:
                 return self.rules.number(Query(instances[x], fraction("the radius", radius)))
-        raise InputError(f"that is no query; try {_listed(map(_typed, queries))}")
+        raise InputError(f"that is no query; try {_listed(map(self._typed, queries))}")
 
     def _persons_reply(self, query: int) -> Any:
         replies = list(self.rules.split(self.remaining, query))
@@ -110,7 +121,8 @@ class Terminal:
                 if text.lower() in ("quit", "exit", "q"):
                     raise EOFError from None
                 if text.lower() == "hint":
-                    _say(f"A best move is {_typed(hint())}. From here it costs {self.perfect.value(self.remaining)}.")
+                    move, cost = self._typed(hint()), self.perfect.value(self.remaining)
+                    _say(f"A best move is {move}. From here it costs {cost}.")
                 elif text.lower() == "list":
                     _say(_listed((show(self.problem.cls.concepts[row]) for row in elements(self.remaining)), 200))
                 elif text:

@@ -104,6 +104,10 @@ class Metric:
         """The distance. Under `l2` it may be a rounded square root."""
         return self.between(_exact_point(x), _exact_point(y))
 
+    def square(self, x: Any, y: Any) -> Number:
+        """Under `l2`, the exact square of the distance."""
+        return self.cost(_exact_point(x), _exact_point(y))
+
     def between(self, x: Point, y: Point) -> Any:
         return _root(self.cost(x, y)) if self.name == "l2" else self.cost(x, y)
 

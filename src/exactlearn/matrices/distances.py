@@ -35,7 +35,7 @@ class Distance:
 
     @cached_property
     def ranks(self) -> NDArray[np.int64]:
-        """Each entry's place among the distinct values of its row, which is all that the games depend on."""
+        """Each entry's place among the distinct values of its row. Most games depend on nothing more."""
         return self._ranks(Limits())
 
     def ranked(self, limits: Limits) -> "Distance":
@@ -117,6 +117,8 @@ def measured(cls: LazyTable, distance: Any = None, limits: Limits | None = None)
         name, distance = distance.name, distance.values
     elif hasattr(distance, "is_directed"):
         name, distance = "graph", _shortest_paths(cls, distance, limits)
+    elif hasattr(distance, "square") and distance.name == "l2":  # A `Metric`, whose roots would be rounded.
+        name, distance = "l2", _called(cls, distance.square, limits)
     elif callable(distance):
         name, distance = "function", _called(cls, distance, limits)
     else:

@@ -27,7 +27,9 @@ def restriction(cls: LazyTable, concepts: Iterable[Any] | None, instances: Itera
     )
     distance = cls.distance
     if instances is not None and distance is not None and not isinstance(distance, str):
-        distance = measured(cls, distance).values[np.ix_(columns, columns)]
+        whole = measured(cls, distance)
+        part = whole.values[np.ix_(columns, columns)]
+        distance = Distance("l2", part) if whole.name == "l2" else part
     return table, distance
 
 

@@ -76,7 +76,7 @@ class OptimalPlay:
             return [rules.queries[rules.closing_query(0)]] if rules.owed() else []
         leaders: Sequence[int] = range(len(rules.queries))
         if len(leaders) > FEW_QUERIES:
-            leaders = self.search.orbits(self.items(rules.everyone))
+            leaders = self.search.orbits(self.items(rules.everyone)) or leaders
         return [query for query, leader in zip(rules.queries, leaders) if is_optimal(leader)]
 
 

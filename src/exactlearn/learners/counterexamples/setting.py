@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, reduce
+from itertools import compress
 from operator import add
 from typing import Any
 
@@ -16,8 +17,8 @@ from exactlearn.classes.concept_class import ConceptClass, as_class
 from exactlearn.core.arguments import fraction, share
 from exactlearn.core.errors import InputError
 from exactlearn.core.names import aligned, has_names, keys
-from exactlearn.measures.games.eq import contradicting
 from exactlearn.measures.games.mq import MembershipRules
+from exactlearn.measures.games.proposals import contradicting
 from exactlearn.measures.subject import Subject
 from exactlearn_solvers.bits.sets import Ints, Words, elements, pack, to_int
 from exactlearn_solvers.runtime.limits import Limits
@@ -86,7 +87,7 @@ class Setting:
             return self._all_examples
         if (examples := self._kept_examples.get(against)) is None:
             _, starts, codes = self._packed_cells
-            examples = [self._all_examples[at] for at in contradicting(self.codes[against], starts, codes).tolist()]
+            examples = list(compress(self._all_examples, contradicting(self.codes[against], starts, codes).tolist()))
             if len(self._kept_examples) * len(examples) < CELLS_PER_BATCH:
                 self._kept_examples[against] = examples
         return examples

@@ -1,1 +1,1 @@
-"""The query games, a file each."""
+"""The query games, a file for each kind."""

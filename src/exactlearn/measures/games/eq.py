@@ -1,23 +1,27 @@
-"""Equivalence queries."""
+"""Equivalence queries, alone or with membership queries."""
 
+import re
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
 
-from exactlearn.core.moves import Query, Reply
+from exactlearn.classes.concept_class import ConceptClass, as_class
+from exactlearn.core.errors import InputError
 from exactlearn.matrices.distances import Distance
-from exactlearn.matrices.labels import Codes
 from exactlearn.measures.batch import Batch
+from exactlearn.measures.dimensions.littlestone import Littlestone
+from exactlearn.measures.games.proposals import LabellingRules, LargerClassRules, ProposalRules, contradicting
+from exactlearn.measures.measure import Symmetry, parameter
+from exactlearn.measures.progress import Progress
 from exactlearn.measures.query_game import QueryGame
 from exactlearn.measures.registry import register
-from exactlearn.measures.rules import MatrixRules, Rules
+from exactlearn.measures.rules import Rules
 from exactlearn.measures.subject import Subject
-from exactlearn_solvers.bits.sets import Ints, pack, to_int
-from exactlearn_solvers.games.game import Game, Permutations
+from exactlearn_solvers.bits.sets import Ints, pack
 from exactlearn_solvers.runtime.limits import Limits
 
-HYPOTHESES_PER_BATCH = 64
+ALL = "all"
 
 
 @register
@@ -32,54 +36,101 @@ class Equivalence(QueryGame):
     respects = "flips"
 
     def rules_on(self, subject: Subject) -> Rules:
-        return EquivalenceRules(subject)
+        return ProposalRules(subject)
 
     def on_batch(self, batch: Batch, distance: Distance | None) -> Ints:
-        classes = np.arange(batch.count)[:, None, None]
-        wrong = batch.cells[classes, contradicting(batch.tables, batch.starts, batch.symbols), 0]
-        accepted = np.resize(pack(np.eye(batch.concepts, dtype=bool)), (batch.count, batch.concepts, 1))
-        return batch.depths(np.concatenate([wrong, accepted], axis=2))
+        return batch.depths(_replies(batch))
 
 
-def contradicting(hypotheses: Codes, starts: Ints, symbols: Ints) -> Ints:
-    """The counter-examples to each hypothesis: the cells whose label is not the one that it gives there."""
-    wrong = symbols != np.repeat(hypotheses, np.diff(starts), axis=-1)
-    return (np.flatnonzero(wrong) % len(symbols)).reshape(*hypotheses.shape[:-1], -1)
+@register
+@dataclass(frozen=True)
+class MembershipAndEquivalence(QueryGame):
+    name = "mq_eq"
+    latex = r"\mathcal{S}[\mathrm{MQ}, \mathrm{EQ}]"
+    summary = "each query is a membership or an equivalence query, as the learner likes"
+    typed_as = "an instance, or propose and a concept"
+    is_stored = ends_by_instances = True
+    is_compared = False
+    respects = "flips"
+
+    def rules_on(self, subject: Subject) -> Rules:
+        return ProposalRules(subject, membership=True)
+
+    def on_batch(self, batch: Batch, distance: Distance | None) -> Ints:
+        # A batch gives every query equally many replies, so the two labels are repeated.
+        labels = batch.cells.reshape(batch.count, batch.instances, 2)[:, :, np.arange(batch.instances + 1) % 2]
+        return batch.depths(np.concatenate([labels, _replies(batch)], axis=1))
 
 
-class EquivalenceRules(MatrixRules):
-    """Query h proposes row h."""
+def _replies(batch: Batch) -> Any:
+    """For each class and concept, the replies to proposing it."""
+    is_wrong = contradicting(batch.tables, batch.starts, batch.symbols)
+    cells = np.nonzero(is_wrong)[-1].reshape(batch.tables.shape)
+    wrong = batch.cells[np.arange(batch.count)[:, None, None], cells, 0]
+    accepted = np.resize(pack(np.eye(batch.concepts, dtype=bool)), (batch.count, batch.concepts, 1))
+    return np.concatenate([wrong, accepted], axis=2)
 
-    @cached_property
-    def queries(self) -> list[Query]:
-        return [Query(hypothesis=concept) for concept in self.cls.concepts]
 
-    def number(self, query: Query) -> int:
-        return self.cls.row_of(query.hypothesis)
+def _hypotheses(given: Any) -> ConceptClass | str:
+    from exactlearn import families, files
 
-    def split(self, remaining: int, query: int) -> dict[Reply, int]:
-        cells, starts, symbols = self.cells
-        wrong = contradicting(self.cls.codes[query], starts, symbols)
-        replies = {Reply(): remaining & 1 << query}
-        for cell, x in zip(wrong, np.searchsorted(starts, wrong, "right") - 1):
-            replies[Reply(None, self.cls.instances[x], self.labels[symbols[cell]])] = remaining & to_int(cells[cell])
-        return {reply: members for reply, members in replies.items() if members}
+    if not isinstance(given, str):
+        return as_class(given)
+    if given.lower() == ALL:
+        return ALL
+    classes = [files.read(given)] if re.search(r"\.[a-zA-Z]\w*$", given) else families.parse(given)
+    if len(classes) > 1:
+        raise InputError(f"the hypotheses are one class, and {given} names {len(classes)}")
+    classes[0].name = given.replace(" ", "") if classes[0].family else given  # So that the measure prints as typed.
+    return classes[0]
 
-    def cost(self, query: int, reply: Reply) -> int:
-        return int(reply.point is not None)
 
-    def game(self, limits: Limits) -> Game:
-        # The game charges for an accepted query too, which changes no value: another reply always costs as much.
-        cells, starts, symbols = self.checked_cells(limits)
-        count, each = len(self.cls), len(cells) - self.cls.shape[1] + 1
-        self.check_room(count * each, limits)
-        replies, rows = np.zeros((count, each, self.words), np.uint64), np.arange(count)
-        replies[rows, 0, rows // 64] = np.uint64(1) << (rows % 64).astype(np.uint64)
-        for first in range(0, count, HYPOTHESES_PER_BATCH):
-            limits.check("building the game")
-            batch = slice(first, first + HYPOTHESES_PER_BATCH)
-            replies[batch, 1:] = cells[contradicting(self.cls.codes[batch], starts, symbols)]
-        return Game(count, replies.reshape(-1, self.words), np.arange(count + 1) * each, symmetries=self.symmetries)
+@register
+@dataclass(frozen=True)
+class WiderEquivalence(QueryGame):
+    name, latex = Equivalence.name, Equivalence.latex
+    summary = "as eq, where proposals come from a larger class H: a family, a file, or all labellings"
+    examples: ClassVar[tuple[str, ...]] = ("eq(hypotheses=all)",)
+    typed_as = "a hypothesis"
+    is_stored = ends_by_instances = True
+    membership: ClassVar[bool] = False
 
-    def move_queries(self, concepts: Permutations, instances: Permutations) -> Permutations:
-        return concepts
+    hypotheses: Any = parameter(_hypotheses, "H")
+
+    @property
+    def respects(self) -> Symmetry:  # type: ignore[override]
+        return "flips" if self.hypotheses == ALL else "none"
+
+    def rules(self, subject: Subject, limits: Limits | None = None) -> Rules:
+        if self.hypotheses != ALL:
+            self.hypotheses.tabulate(limits)
+        return super().rules(subject, limits)
+
+    def rules_on(self, subject: Subject) -> Rules:
+        if self.hypotheses == ALL:
+            return LabellingRules(subject, self.membership)
+        return LargerClassRules(subject, self.membership, self.hypotheses)
+
+    def narrow(self, subject: Subject, progress: Progress) -> None:
+        if self.hypotheses != ALL or self.membership:
+            return super().narrow(subject, progress)
+        progress.policy = self.policy(subject, progress.limits.memory)
+        try:  # A counter-example to any labelling is a mistake at an instance of the adversary's choice.
+            Littlestone().narrow(subject, progress)
+        finally:
+            progress.witness = None
+
+    def store_key(self, subject: Subject) -> bytes:
+        if self.hypotheses == ALL:
+            return b""
+        return np.unique(LargerClassRules(subject, False, self.hypotheses).codes, axis=0).astype("<u4").tobytes()
+
+
+@register
+@dataclass(frozen=True)
+class WiderMembershipAndEquivalence(WiderEquivalence):
+    name, latex = MembershipAndEquivalence.name, MembershipAndEquivalence.latex
+    summary = "as mq_eq, where proposals come from a larger class H: a family, a file, or all labellings"
+    examples = ("mq_eq(hypotheses=all)",)
+    typed_as = "an instance, or propose and a hypothesis"
+    membership = True
