@@ -9,6 +9,8 @@ def queries(measure, rows, distance):
     instances = range(len(rows[0]))
     if measure == "eq":
         return rows
+    if measure == "mq_eq":
+        return [*instances, *rows]
     if measure == "cs_prox":
         return [(x, r) for x in instances for r in {0} | {distance[x][y] for y in instances if y != x}]
     return instances
@@ -17,6 +19,8 @@ def queries(measure, rows, distance):
 def replies(measure, concept, query, distance, remaining):
     """Every reply that a concept may give."""
     instances = range(len(concept))
+    if measure == "mq_eq":
+        measure = "mq" if isinstance(query, int) else "eq"
     if measure == "mq":
         return {concept[query]}
     if measure == "eq":
