@@ -24,6 +24,7 @@ class QueryGame(Measure):
     # contrast, or with one within a radius. The engines on formulas refuse a game that has none.
     reply_form: ClassVar[Literal["label", "nearest", "within"] | None] = None
     ends_by_instances: ClassVar[bool] = False  # One round per instance is always enough.
+    has_one_reply: ClassVar[bool] = False  # No teacher has a choice, as far as is known before `reply_matrix`.
     is_compared: ClassVar[bool] = True  # `compare` lists it, with the learners that play it.
 
     @property

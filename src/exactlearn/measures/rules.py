@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from exactlearn.core.errors import GameTooLarge
+from exactlearn.core.errors import GameTooLarge, InputError
 from exactlearn.core.moves import Query
+from exactlearn.core.names import show
 from exactlearn.measures.subject import Subject
-from exactlearn_solvers.bits.sets import Ints, Words, to_int, words_for
+from exactlearn_solvers.bits.sets import Ints, Words, elements, set_of, to_int, words_for
 from exactlearn_solvers.games.game import Game, Groups, Permutations
+from exactlearn_solvers.games.replies import ReplyMatrix
 from exactlearn_solvers.runtime.limits import Limits
 
 if TYPE_CHECKING:
     from exactlearn_solvers.games.searching import Search
 
 MAX_REPLIES = 2**24 - 1  # The search packs an index of this size into its sort keys.
+FEW_LABELS = 16  # With more, the bitsets of all cells are far larger than the matrix.
 GAME_SHARE = 0.18  # Of the memory limit. The search needs three more copies and its tables.
 
 
@@ -42,6 +45,19 @@ class Rules(ABC):
     @abstractmethod
     def game(self, limits: Limits) -> Game:
         """Tabulate every reply to every query. Raises `TooLarge` or `LimitReached`."""
+
+    def reply_matrix(self, limits: Limits) -> ReplyMatrix:
+        """Tabulate each concept's one reply to every query. Raises `InputError` where one has several."""
+        game = self.game(limits)
+        counts = np.add.reduceat(np.bitwise_count(game.replies).sum(axis=1), game.starts[:-1])
+        for query in np.flatnonzero(counts > game.size)[:1].tolist():
+            sets = self.split(self.everyone, query).values()
+            row = next(row for row in range(game.size) if sum(members >> row & 1 for members in sets) > 1)
+            raise InputError(
+                f"each concept must have one reply to a query, and {show(self.cls.concepts[row])} has several"
+                f" to {show(self.queries[query])}"
+            )
+        return ReplyMatrix.of(game, limits)
 
     def cost(self, query: int, reply: Any) -> int:
         """What a round adds to the measure."""
@@ -143,6 +159,10 @@ class MatrixRules(Rules):
 
     def label_sets(self, remaining: int, x: int) -> dict[Hashable, int]:
         """Split the remaining concepts by their label at instance x."""
+        if len(self.labels) > FEW_LABELS:
+            codes = self.cls.codes
+            parts = ReplyMatrix(codes).parts(np.array(elements(remaining), np.int64), x) if remaining else []
+            return {self.labels[codes[part[0], x]]: to_int(set_of(part, len(codes))) for part in parts}
         cells, starts, symbols = self.cells
         sets = {self.labels[symbols[cell]]: remaining & to_int(cells[cell]) for cell in range(starts[x], starts[x + 1])}
         return {label: members for label, members in sets.items() if members}

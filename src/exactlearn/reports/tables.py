@@ -27,6 +27,7 @@ from exactlearn.jobs.store import Entry, Key, Store, StoreFailed
 from exactlearn.jobs.workers import Workers
 from exactlearn.measures import expressions
 from exactlearn.measures.expressions import MeasureLike
+from exactlearn.measures.objectives.mean import Mean, Prior
 from exactlearn.measures.problem import Problem
 from exactlearn.reports import formats
 from exactlearn.reports.notation import of_class, of_measure
@@ -49,6 +50,7 @@ def table(
     *,
     n: Iterable[Any] | None = None,
     distance: Any = None,
+    prior: Any = None,
     eps: float | Fraction | str | None = None,
     goal: str = "hypothesis",
     engine: str = "auto",
@@ -74,6 +76,7 @@ def table(
         measures: The columns: expressions such as "mq", `QueryModel`s of your own, or a dict from titles to them.
         n: The values at which each function among the classes is called, for a row each.
         distance: For a contrastive measure: a name, a matrix, a function or a graph. By default each class's own.
+        prior: For each `mean` among the measures: a positive weight per concept, as a list or by name.
         eps: Learn only to within this share of the instances, such as 0.1 or "1/3". By default, exactly.
         goal: What `eps` bounds: the error of a "hypothesis" from the class, or the "diameter" of what remains.
         engine: "auto", "search", "sat" or "z3", as for `solve`.
@@ -92,7 +95,7 @@ def table(
     >>> table("monomials:1..3", ["mq", "sd"]).to_dict("list")
     {'mq': [2, 4, 7], 'sd': [1, 2, 2]}
     """
-    sheet = Sheet([(cls, distance) for cls in _classes(classes, _values(n, classes))], measures, eps, goal)
+    sheet = Sheet([(cls, distance) for cls in _classes(classes, _values(n, classes))], measures, eps, goal, prior)
     form = None if output is None else formats.of_file(output)
     sheet.typeset(form, notation, latex or {})
     sheet.require_apart(store, certificates, output)
@@ -154,10 +157,20 @@ def _renamed(classes: list[ConceptClass], name: str) -> ConceptClass:
 class Sheet:
     """The cells of a table, for pairs of a class and its distance. All arguments are checked before any work."""
 
-    def __init__(self, classes: list[tuple[ConceptClass, Any]], measures: Any, eps: Any, goal: str) -> None:
+    def __init__(
+        self, classes: list[tuple[ConceptClass, Any]], measures: Any, eps: Any, goal: str, prior: Any = None
+    ) -> None:
         columns = [(title, expressions.measure_of(measure)) for title, measure in expressions.titled(measures)]
         if not classes or not columns:
             raise InputError("a table needs at least one class and one measure")
+        if prior is not None:
+            if not any(isinstance(measure, Mean) for _, measure in columns):
+                raise InputError("a prior applies to a mean, such as mean(mq), and this table has none")
+            prior = Prior.of(prior)
+            columns = [
+                (title or str(m), expressions.measure_of(m, prior=prior)) if isinstance(m, Mean) else (title, m)
+                for title, m in columns
+            ]
         self.rows = [[Cell(Problem.of(cls, m, distance, eps, goal)) for _, m in columns] for cls, distance in classes]
         self.cells = [cell for row in self.rows for cell in row]
         self.names = [cls.name for cls, _ in classes]

@@ -1,6 +1,8 @@
 """A learner's strategy. On a table it is a tree, which is worked out only where it is looked at."""
 
+from collections import Counter
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -9,8 +11,11 @@ from exactlearn.core.bounds import Number
 from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.core.names import show
 from exactlearn.core.play import Dialogue, Run, play
+from exactlearn.measures.objective import Objective
+from exactlearn.measures.objectives.mean import Mean
 from exactlearn.measures.policies import FormulaPolicy, Step, TablePolicy, TieBreak
 from exactlearn.measures.problem import Problem
+from exactlearn.measures.query_game import QueryGame
 from exactlearn.measures.rules import Rules
 
 if TYPE_CHECKING:
@@ -38,7 +43,12 @@ class Strategy:
 
     @cached_property
     def _rules(self) -> Rules:
-        return self.problem.rules()
+        return self._game.rules(self.problem)
+
+    @property
+    def _game(self) -> QueryGame:
+        measure = self.problem.measure
+        return measure.game if isinstance(measure, Objective) else self.problem.game
 
     @property
     def root(self) -> Step:
@@ -80,6 +90,16 @@ class Strategy:
     def walk(self) -> Iterator[tuple[int, Any, Step]]:
         """Yield (depth, the reply that leads there, position) for the whole tree, parents first."""
         return self.root.walk()
+
+    def distribution(self) -> dict[int, Fraction]:
+        """For a strategy of `mean`, the chance of each number of queries under the prior."""
+        if not isinstance(measure := self.problem.measure, Mean):
+            raise InputError(f"{measure} is a worst case; only a strategy for a mean, such as mean(mq), has a prior")
+        weights, shares = measure.weights(self.problem.cls), Counter[int]()
+        for depth, _, step in self.walk():
+            if step.finished:
+                shares[depth] += weights[step.members.bit_length() - 1]
+        return {cost: Fraction(shares[cost], shares.total()) for cost in sorted(shares)}
 
     def to_networkx(self) -> "DiGraph[int]":
         """Return the tree as a DiGraph with the root 0.
@@ -129,7 +149,7 @@ class Strategy:
         """
         from exactlearn.pictures.tree import tree
 
-        return tree(self.root, f"{self.problem} ≤ {self.bound}", self.problem.game.counts_mistakes, depth)
+        return tree(self.root, f"{self.problem} ≤ {self.bound}", self._game.counts_mistakes, depth)
 
     def __str__(self) -> str:
         return self.text()

@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option
 
 from exactlearn.cli.help import MEASURES
 from exactlearn.cli.inputs import ClassArgument, DistanceOption, Reader, reads_classes
+from exactlearn.cli.learning import Prior, numbers
 from exactlearn.cli.options import Engine, Eps, Goal, Json, MemoryLimit, TimeLimit, bytes_of
 from exactlearn.cli.status import INTERRUPTED, STOPPED
 from exactlearn.core.errors import InputError, Interrupted
@@ -19,6 +20,7 @@ def command(
     measure: Annotated[str, Argument(help=f"One of {MEASURES}.")],
     reader: Reader,
     distance: DistanceOption = None,
+    prior: Prior = None,
     eps: Eps = None,
     goal: Goal = "hypothesis",
     engine: Engine = "auto",
@@ -40,12 +42,13 @@ def command(
         from exactlearn.results.evidence import FILES
 
         outputs += [evidence, *(evidence / name for name in FILES)]
-    require_apart(outputs, [source, reader.coordinates, distance])
+    require_apart(outputs, [source, reader.coordinates, distance, prior])
     if certificate is not None and not measure_of(measure).has_certificate:
         raise InputError(f"{measure} has a witness or a strategy, which --strategy prints, and no certificate")
+    asked = measure if prior is None else measure_of(measure, prior=numbers(prior))
     cls, memory = reader.one(source), bytes_of(memory_limit)
     try:
-        result = solve(cls, measure, reader.distance(distance, cls), eps, goal, engine, time_limit, memory)
+        result = solve(cls, asked, reader.distance(distance, cls), eps, goal, engine, time_limit, memory)
     except Interrupted as stop:
         print(json.dumps(stop.result.to_dict()) if as_json else stop.result)
         _discard(stop.result, certificate, evidence)

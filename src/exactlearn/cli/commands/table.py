@@ -7,6 +7,7 @@ from typer import Exit, Option
 
 from exactlearn.cli.help import MEASURES
 from exactlearn.cli.inputs import ClassArguments, DistanceOption, Jobs, Reader, Scheduler, reads_classes
+from exactlearn.cli.learning import Prior, numbers
 from exactlearn.cli.options import Engine, Eps, Goal, MemoryLimit, bytes_of
 from exactlearn.cli.status import BAD_INPUT, STOPPED
 from exactlearn.core.errors import InputError, NotSaved, one_of
@@ -18,6 +19,7 @@ def command(
     reader: Reader,
     measures: Annotated[list[str], Option("--measures", "-m", metavar="M,...", help=f"The columns, from {MEASURES}.")],
     distance: DistanceOption = None,
+    prior: Prior = None,
     eps: Eps = None,
     goal: Goal = "hypothesis",
     engine: Engine = "auto",
@@ -40,9 +42,9 @@ def command(
 
     form = one_of("format", form or "text", formats.FORMATS) if output is None else formats.of_file(output, form)
     classes = [(cls, reader.distance(distance, cls)) for cls in reader.many(sources)]
-    sheet = Sheet(classes, ",".join(measures), eps, goal)
+    sheet = Sheet(classes, ",".join(measures), eps, goal, numbers(prior))
     sheet.typeset(form, notation, dict(map(_name_and_latex, latex or [])))
-    sheet.require_apart(store, certificates, output, [*sources, reader.coordinates, distance])
+    sheet.require_apart(store, certificates, output, [*sources, reader.coordinates, distance, prior])
     solver, workers = checked_solver(engine, time_limit, bytes_of(memory_limit)), Workers(jobs, scheduler)
     try:
         sheet.fill(solver, workers, store, certificates, progress=True)

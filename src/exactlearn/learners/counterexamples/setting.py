@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn.classes.concept_class import ConceptClass, as_class
-from exactlearn.core.arguments import fraction, share
+from exactlearn.core.arguments import share
 from exactlearn.core.errors import InputError
-from exactlearn.core.names import aligned, has_names, keys
+from exactlearn.core.weights import proportions
 from exactlearn.measures.games.mq import MembershipRules
 from exactlearn.measures.games.proposals import contradicting
 from exactlearn.measures.subject import Subject
@@ -40,8 +40,8 @@ class Setting:
         self.eps = Fraction(0) if eps is None else share("eps", eps)
         self.codes = cls.tabulate(limits).codes
         self.labels: list[Hashable] = cls.labels.tolist()
-        self.weights = _proportions("weights", weights, "instance", cls.instances)
-        self.prior = _proportions("prior", prior, "concept", cls.concepts, cls.merged)
+        self.weights = proportions("weights", weights, "instance", cls.instances)
+        self.prior = proportions("prior", prior, "concept", cls.concepts, cls.merged)
         if self.weights.min() <= 0:
             raise InputError(
                 f"weights must be positive, and that of instance {cls.instances[self.weights.argmin()]!r} is"
@@ -119,27 +119,6 @@ class Setting:
     def smallest(self, rows: Iterable[int]) -> int:
         """The lexicographically smallest of these concepts, which wins every tie."""
         return min(rows, key=lambda row: self.codes[row].tolist())
-
-
-def _proportions(what: str, given: Any, kind: str, names: Sequence[Hashable], merged: Any = ()) -> NDArray[Any]:
-    """Read a list, or a mapping by name, as coprime integers. They are objects where int64 could overflow."""
-    if given is None:
-        return np.ones(len(names), np.int64)
-    if isinstance(given, str | set | frozenset) or not isinstance(given, Iterable) or getattr(given, "ndim", 1) != 1:
-        raise InputError(f"the {what} must be a list with a number for each {kind}, not {given!r}")
-    if has_names(given) and (repeats := [name for name in keys(given) if name in merged and name not in names]):
-        raise InputError(f"the {what} names {repeats[0]!r}, and equal rows are one concept: {merged[repeats[0]]!r}")
-    given = aligned(f"the {what}", given, kind, names)
-    if isinstance(given, np.ndarray) and given.dtype.kind in "biu":
-        given = given.tolist()
-    values = [value if type(value) is int else fraction(f"each entry of the {what}", value) for value in given]
-    if len(values) != len(names):
-        merging = " (equal rows are one concept)" if kind == "concept" and len(values) > len(names) else ""
-        raise InputError(f"the {what} must have length {len(names)}, one for each {kind}{merging}, not {len(values)}")
-    unit = math.lcm(*{value.denominator for value in values})
-    whole = [value.numerator * (unit // value.denominator) for value in values]
-    common = math.gcd(*whole) or 1
-    return np.array([value // common for value in whole], np.int64 if sum(map(abs, whole)) < 2**62 * common else object)
 
 
 def rows_in(members: int) -> list[int]:

@@ -15,6 +15,7 @@ from exactlearn.measures.registry import register
 from exactlearn.measures.subject import Subject
 from exactlearn_solvers.bits.sets import Ints, Words
 from exactlearn_solvers.games.game import Permutations
+from exactlearn_solvers.games.replies import ReplyMatrix
 from exactlearn_solvers.runtime.limits import Limits
 
 
@@ -29,7 +30,7 @@ def _label(given: object) -> Hashable:
 class Guesses(QueryGame):
     name = "guesses"
     summary = "as mq, but the game ends only on the label L, and that last query counts"
-    is_stored = ends_by_instances = True
+    is_stored = ends_by_instances = has_one_reply = True
     fits_every_class = is_compared = False
     respects = "permutations"
 
@@ -64,6 +65,9 @@ class GuessRules(MembershipRules):
                 f"a guess may win against one concept only, but {show(cls.instances[x])} wins against {one} and {other}"
             )
         self.winning: Ints = wins.argmax(axis=1)  # For each concept, the first guess that wins against it.
+
+    def reply_matrix(self, limits: Limits) -> ReplyMatrix:
+        return ReplyMatrix(self.cls.codes, self.win_code, is_labelled=True).narrowed(limits)
 
     def owed(self, last: Reply | None = None) -> int:
         return int(last is None or last.label != self.win)

@@ -42,6 +42,10 @@ class ContrastVariant(QueryGame):
         return self.parameters.get("ties") == "first"
 
     @property
+    def has_one_reply(self) -> bool:  # type: ignore[override]
+        return self.first_only
+
+    @property
     def respects(self) -> Symmetry:  # type: ignore[override]
         return "none" if self.first_only else "permutations"
 

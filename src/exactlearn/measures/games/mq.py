@@ -11,6 +11,7 @@ from exactlearn.measures.rules import MatrixRules, Rules
 from exactlearn.measures.subject import Subject
 from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.games.game import Game
+from exactlearn_solvers.games.replies import ReplyMatrix
 from exactlearn_solvers.runtime.limits import Limits
 
 
@@ -20,7 +21,7 @@ class Membership(QueryGame):
     name = "mq"
     latex = r"\mathcal{S}[\mathrm{MQ}]"
     summary = "membership queries: the reply to x is c(x)"
-    takes_eps = has_certificate = is_stored = ends_by_instances = True
+    takes_eps = has_certificate = is_stored = ends_by_instances = has_one_reply = True
     query_parts = ("instance",)
     respects = "flips"
     reply_form = "label"
@@ -35,6 +36,9 @@ class Membership(QueryGame):
 class MembershipRules(MatrixRules):
     def split(self, remaining: int, query: int) -> dict[Reply, int]:
         return {Reply(label): members for label, members in self.label_sets(remaining, query).items()}
+
+    def reply_matrix(self, limits: Limits) -> ReplyMatrix:
+        return ReplyMatrix(self.cls.codes, is_labelled=True).narrowed(limits)
 
     def game(self, limits: Limits) -> Game:
         cells, starts, _ = self.checked_cells(limits)

@@ -1,0 +1,166 @@
+"""The search for a least total as Python sees it: rounds of growing work, which leave bounds and a tree."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from exactlearn_solvers.bits.sets import NONE, Ints, words_for
+from exactlearn_solvers.games.game import Permutations
+from exactlearn_solvers.games.memo import grown, new_memo
+from exactlearn_solvers.games.replies import ReplyMatrix
+from exactlearn_solvers.mean import branching
+from exactlearn_solvers.mean.branching import CROWDED, MAX_DEPTH, NO_ROOM, QUERY, STOPPED, Effort
+from exactlearn_solvers.mean.layout import INFINITE, arrays_of
+from exactlearn_solvers.mean.symmetry import symmetries
+from exactlearn_solvers.runtime import stoppable
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
+
+NO_GROUP, NO_TIES = np.empty((0, 0), np.int32), np.empty(0, np.int64)
+FIRST_QUOTA, GROWTH, SIDE_SHARE = 2**24, 4, 16  # Steps. Each bound gets its share of a round, beside the full search.
+SYMMETRY_WORK = 4  # Steps per cell, after which the symmetry is sought.
+FIRST_SLOTS = 2**13
+
+Moves = dict[tuple[int, int], int]  # The query for each set of a tree, which is known by its first item and its size.
+
+
+@dataclass(eq=False)
+class Task:
+    """A set of several items, with bounds on its total and the tree that achieves the upper one."""
+
+    items: Ints
+    group: Permutations = field(default_factory=lambda: NO_GROUP)
+    lower: int = 0
+    upper: int = INFINITE
+    moves: Moves = field(default_factory=dict)
+    width: int = 3  # Of the next narrow search.
+    stride: int = 1  # By which the lower bound is next raised.
+
+
+def fits(weights: list[int]) -> bool:
+    """Whether no total of these weights can overflow."""
+    return sum(weights) * (len(weights) + 2) < INFINITE
+
+
+class MeanSearch:
+    """A game whose items have whole weights that fit, in falling order. Of `limits`, only checks and memory count."""
+
+    def __init__(self, game: ReplyMatrix, weights: list[int], limits: Limits) -> None:
+        self.game, self.limits = game, limits
+        self.space, self.view = arrays_of(game, np.array(weights, np.int64))
+        self.room = limits.memory // 4
+        self.memos: dict[int, Ints] = {}  # By width.
+
+    def _memo(self, width: int) -> Ints:
+        """The table for a width. Of the narrow searches, only the latest keeps one."""
+        if width not in self.memos:
+            self.memos = {old: memo for old, memo in self.memos.items() if INFINITE in (old, width)}
+            most = min(FIRST_SLOTS, self.room // 256, 4 << min(len(self.game.codes), 20))
+            self.memos[width] = new_memo(words_for(len(self.game.codes)), 1 << most.bit_length() - 1)
+        return self.memos[width]
+
+    def _run(self, kernel: Callable[..., Any], width: int, quota: int, *arguments: Any) -> Any:
+        """Call a kernel, and again with a larger table whenever it finds its own crowded."""
+        may_grow = True
+        while True:
+            self.limits.check()
+            memo, counters = self._memo(width), stoppable.new_progress(0, 0)
+            effort = Effort(width, self.room // MAX_DEPTH, may_grow)
+            asked = self.space, self.view, memo, *arguments, effort, quota, self.room
+            found, stop = stoppable.run(kernel, asked, counters, self.limits, "")
+            if stop is not None:
+                raise stop
+            if found[0] == NO_ROOM:
+                raise LimitReached(f"the search ran out of memory, or went {MAX_DEPTH:,} queries deep")
+            if found[0] != CROWDED:
+                return found
+            self.memos[width] = grown(memo, lambda: 5 * self.room // 2 if width == INFINITE else self.room // 2)
+            may_grow = self.memos[width] is not memo
+
+    def first_bound(self, items: Ints, width: int = INFINITE) -> tuple[int, int]:
+        return branching.first_bound(self.space, self.view, self._memo(width), items, stoppable.new_progress(0, 0))
+
+    def total(self, task: Task, budget: int, quota: int = INFINITE, width: int = INFINITE) -> tuple[int, int]:
+        """The total and its query if it is below the budget, else a lower bound that is not, or else `STOPPED`."""
+        lower, note = self.first_bound(task.items, width)
+        if note <= QUERY or lower >= budget:
+            return lower, note
+        return self._run(branching.total_of, width, quota, task.items, task.group, lower, note, budget, NO_TIES)
+
+    def ties(self, task: Task, budget: int) -> Ints:
+        """Queries with a total below the budget: one at least for each way to split the set, up to its symmetry."""
+        flags = np.zeros(self.space.stride, np.int64)
+        note = branching.note_of.py_func(0, max(self.space.labels, 2))
+        self._run(branching.total_of, INFINITE, INFINITE, task.items, task.group, 0, note, budget, flags)
+        return np.flatnonzero(flags)
+
+    def below(self, task: Task, query: int) -> list[Task]:
+        """The parts of several items that a query leaves, each with its symmetry."""
+        parts = [Task(items) for items in self.game.parts(task.items, query) if len(items) > 1]
+        if len(task.group) and len(fixing := branching.group_fixing(self.space, task.group, query)):
+            for part in parts:
+                part.group = branching.group_below(self.space, fixing, task.items, query, part.items.item(0))
+        return parts
+
+    def adopt(self, task: Task, width: int = INFINITE) -> None:
+        """Read a tree off a width's table, and keep it if it is the best so far."""
+        pending, total, moves = [task], 0, {}
+        while pending:
+            part = pending.pop()
+            # What the table has forgotten is searched for again. If that is slow, it is done with the symmetry.
+            quota = FIRST_QUOTA if len(part.group) else INFINITE
+            found, nodes = self._run(branching.unfold, width, quota, part.items)
+            if found == STOPPED:
+                query = self.total(part, INFINITE, width=width)[1]
+                found = self.space.weights[part.items] @ (self.game.codes[part.items, query] != self.game.win)
+                nodes = np.array([[part.items[0], len(part.items), query]])
+                pending += self.below(part, query)
+            total += int(found)
+            moves |= {(first, size): query for first, size, query in nodes.tolist()}
+        if total < task.upper:
+            task.moves, task.upper = moves, total
+
+    def close(self, tasks: list[Task], first: int = NONE) -> None:
+        """Make the bounds of each task meet. They are the whole game, or the parts that the query `first` leaves."""
+        for task in tasks:
+            self.limits.check()
+            task.lower = max(task.lower, self.first_bound(task.items)[0])
+        for task in tasks:
+            self.adopt(task, 1)
+        quota, has_groups = FIRST_QUOTA, False
+        while unsolved := [task for task in tasks if task.lower < task.upper]:
+            if not has_groups and quota > max(FIRST_QUOTA, SYMMETRY_WORK * self.game.codes.size):
+                has_groups = True
+                whole = Task(np.arange(len(self.game.codes)), symmetries(self.game, self.space.weights, self.limits))
+                for task, same in zip(tasks, [whole] if first == NONE else self.below(whole, first), strict=True):
+                    task.group = same.group
+            for task in unsolved:
+                if quota > FIRST_QUOTA:
+                    self._lower_the_upper(task, quota // SIDE_SHARE)
+                    self._raise_the_lower(task, quota // SIDE_SHARE)
+                self._search(task, task.upper, quota)
+            quota *= GROWTH
+
+    def _search(self, task: Task, budget: int, quota: int) -> bool:
+        """Search in full for a total below the budget, and say whether that ended."""
+        found = self.total(task, budget, quota)[0]
+        task.lower = max(task.lower, found)
+        if found != STOPPED and found < budget:
+            self.adopt(task)
+        return found != STOPPED
+
+    def _lower_the_upper(self, task: Task, quota: int) -> None:
+        """Try ever more queries for each set."""
+        while task.width < len(self.view.queries):
+            if (found := self.total(task, task.upper, quota, task.width)[0]) == STOPPED:
+                return
+            if found < task.upper:
+                self.adopt(task, task.width)
+            task.width *= 3
+
+    def _raise_the_lower(self, task: Task, quota: int) -> None:
+        """Refute ever larger budgets."""
+        task.stride = max(task.stride // 2, task.lower >> 10, 1)
+        while task.lower + 2 * task.stride < task.upper and self._search(task, task.lower + task.stride, quota):
+            task.stride *= 2
