@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from exactlearn_solvers.bits.intrinsics import bit
 from exactlearn_solvers.bits.sets import Ints, Words
-from exactlearn_solvers.dimensions.no_clash import no_clash_teacher
+from exactlearn_solvers.dimensions.no_clash import no_clash_teacher, positive_teacher
 from exactlearn_solvers.dimensions.shattering import shattered_set, shattered_tree
 from exactlearn_solvers.dimensions.teaching_sets import THOROUGH, hardest_pattern, largest_teaching_set, peel
 from exactlearn_solvers.games.contrast import NEAREST, contrast_replies
@@ -95,3 +95,9 @@ def hardest_patterns(rows: Words, cells: Words, starts: Ints, symbols: Ints, pro
 def no_clash_teachers(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
     for t in range(len(rows)):
         no_clash_teacher(rows[t], len(starts) - 1, symbols[-1] + 1, progress[t])
+
+
+@kernel
+def positive_teachers(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
+    for t in range(len(rows)):
+        positive_teacher(rows[t], len(starts) - 1, progress[t])

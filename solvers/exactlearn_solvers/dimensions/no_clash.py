@@ -5,7 +5,7 @@ Tables are laid out as in `specifying_sets`. Counting bounds k from below, and p
 
 import numpy as np
 
-from exactlearn_solvers.bits.intrinsics import ZERO, at, bit, lowest, popcount
+from exactlearn_solvers.bits.intrinsics import FULL, ZERO, at, bit, lowest, popcount
 from exactlearn_solvers.bits.sets import Ints, Words
 from exactlearn_solvers.dimensions.teaching_sets import HASTY, peel
 from exactlearn_solvers.runtime.jit import inner, kernel
@@ -20,14 +20,65 @@ def no_clash_teacher(rows: Words, columns: int, symbols: int, progress: Ints) ->
     samples, order, _ = peel(rows, columns, np.int64(HASTY), np.bool_(False), progress)  # type: ignore[arg-type]
     progress[LOWER] = _counting_bound(len(rows), columns, symbols)
     progress[LOWER] = max(progress[LOWER], _density_bound(rows, order, np.zeros(rows.shape[2], np.uint64), progress))
+    anything = np.full((len(rows), rows.shape[2]), FULL)
+    return shrunk(rows, columns, anything, samples, progress)
+
+
+@kernel
+def positive_teacher(rows: Words, columns: int, progress: Ints) -> Words:
+    """The same for a binary table, with samples of ones only. The rows themselves are such samples."""
+    count, words = len(rows), rows.shape[2]
+    ones = rows.reshape(count, words)
+    progress[UPPER] = _largest(ones)
+    sets = 1
+    choices = 1
+    while sets < count:  # No two rows have the same sample.
+        choices = choices * (columns - progress[LOWER]) // (progress[LOWER] + 1)
+        sets += choices
+        progress[LOWER] += 1
+    for row in range(count):
+        if spent(progress, count * words):
+            break
+        progress[LOWER] = max(progress[LOWER], _ones_to_lose(ones, row))
+    samples = shrunk(rows, columns, ones, np.zeros((0, words), np.uint64), progress)
+    return samples if len(samples) else ones.copy()
+
+
+@kernel
+def shrunk(rows: Words, columns: int, allowed: Words, samples: Words, progress: Ints) -> Words:
+    """Walk to ever smaller samples of the `allowed` columns, from those given or from empty ones."""
     while progress[LOWER] < progress[UPPER]:
         attempt = samples.copy() if len(samples) else np.zeros((len(rows), rows.shape[2]), np.uint64)
         work = np.zeros((3, max(len(rows), columns)), np.int64)
-        if not _walk(rows, progress[UPPER] - 1, attempt, work[0], work[1], work[2], progress):
+        if not _walk(rows, allowed, progress[UPPER] - 1, attempt, work[0], work[1], work[2], progress):
             break
         samples = attempt
-        progress[UPPER] -= 1
+        progress[UPPER] = _largest(samples)
     return samples
+
+
+@inner
+def _largest(sets: Words) -> int:
+    largest = 0
+    for row in range(len(sets)):
+        size = 0
+        for word in range(sets.shape[1]):
+            size += popcount(sets[row, word])
+        largest = max(largest, size)
+    return largest
+
+
+@inner
+def _ones_to_lose(ones: Words, row: int) -> int:
+    """Count the rows that are this one less a single one. Each fits any sample without it."""
+    count = 0
+    for other in range(len(ones)):
+        gained, lost = ZERO, 0
+        for word in range(ones.shape[1]):
+            gained |= ones[other, word] & ~ones[row, word]
+            lost += popcount(ones[row, word] & ~ones[other, word])
+        count += not gained and lost == 1
+    return count
 
 
 @inner
@@ -76,7 +127,9 @@ def _density_bound(rows: Words, order: Ints, edges: Words, progress: Ints) -> in
 
 
 @inner
-def _walk(rows: Words, most: int, samples: Words, doubtful: Ints, listed: Ints, scores: Ints, progress: Ints) -> bool:
+def _walk(
+    rows: Words, allowed: Words, most: int, samples: Words, doubtful: Ints, listed: Ints, scores: Ints, progress: Ints
+) -> bool:
     """Cut the samples to `most` columns, then move one column at a time until nothing clashes.
 
     Every clash has a row among the first `count` of `doubtful`.
@@ -105,7 +158,7 @@ def _walk(rows: Words, most: int, samples: Words, doubtful: Ints, listed: Ints, 
         dropped, worst = 0, 2**62
         size = 0
         for word in range(words):
-            options = samples[row, word] | _gap(rows, rival, row, word)
+            options = samples[row, word] | _gap(rows, rival, row, word) & allowed[row, word]
             size += popcount(samples[row, word])
             while options:
                 x = 64 * word + lowest(options)
@@ -117,6 +170,8 @@ def _walk(rows: Words, most: int, samples: Words, doubtful: Ints, listed: Ints, 
                         added, best = x, score
                 elif score < worst:
                     dropped, worst = x, score
+        if best < 0:  # Only the rival can end this clash.
+            continue
         if size == most:
             samples[row, dropped >> 6] ^= bit(dropped)
         samples[row, added >> 6] |= bit(added)

@@ -1,21 +1,42 @@
-"""No-clash teachers, as in `dimensions.no_clash`, decided by SAT."""
+"""No-clash teachers, as in `dimensions.no_clash`, decided by SAT.
 
+Variable 1 + r·n + x, for n columns, says that row r samples column x. The clauses say that
+- a row samples no column that it is not allowed, and `at_most` k of the others, with new variables row by row;
+- of any two rows, one samples a column on which they differ.
+"""
+
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pysat.card import CardEnc
 from pysat.solvers import Cadical153
 
 from exactlearn_solvers.bits.sets import pack
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
-from exactlearn_solvers.sat.solving import satisfiable
+from exactlearn_solvers.sat.solving import BYTES_PER_CLAUSE, Clauses, satisfiable
 
-BYTES_PER_CLAUSE = 200
 CLASHES_PER_ROW = 64  # How many of a row's clashes, nearest first, become clauses in one round.
 
 
-def teacher_within(table: NDArray[Any], most: int, limits: Limits) -> NDArray[np.bool_] | None:
+def at_most(literals: list[int], most: int, top: int) -> tuple[Clauses, int]:
+    """Sinz's counter, with new variables after `top`, and the last of them.
+
+    `over[k][j]` must hold if more than k of the first j + k + 1 literals do.
+    """
+    spare = max(len(literals) - most, 0)
+    over = [range(top + 1 + k * spare, top + 1 + (k + 1) * spare) for k in range(most)]
+    clauses = [[-earlier, later] for row in over for earlier, later in pairwise(row)]
+    for k, j in product(range(most + 1), range(spare)):
+        reached = [-over[k - 1][j]] if k else []
+        passed = [over[k][j]] if k < most else []
+        clauses.append([-literals[j + k], *reached, *passed])
+    return clauses, top + most * spare
+
+
+def teacher_within(
+    table: NDArray[Any], most: int, limits: Limits, allowed: NDArray[np.bool_] | None = None
+) -> NDArray[np.bool_] | None:
     """Return samples of at most `most` columns that do not clash, or None if there are none.
 
     A pair of rows gets its clause only once it has clashed.
@@ -30,10 +51,9 @@ def teacher_within(table: NDArray[Any], most: int, limits: Limits) -> NDArray[np
             if solver.nof_clauses() * BYTES_PER_CLAUSE > limits.memory:
                 raise LimitReached("the formula outgrew the memory limit")
 
-        for own in sampled:
-            counter = CardEnc.atmost(own.tolist(), most, top)
-            top = max(top, counter.nv)
-            add(counter.clauses)
+        for own, free in zip(sampled, np.ones(table.shape, bool) if allowed is None else allowed):
+            counter, top = at_most(own[free].tolist(), most, top)
+            add(counter + (-own[~free, None]).tolist())
         while True:
             clashed, packed = False, pack(samples)
             for row in range(1, len(table)):

@@ -9,6 +9,7 @@ from exactlearn_solvers.runtime.limits import Limits
 
 Clauses = list[list[int]]
 CONFLICTS_PER_SLICE = 2000
+BYTES_PER_CLAUSE = 200
 
 
 def satisfiable(solver: Any, limits: Limits, assumptions: Sequence[int] = ()) -> bool:

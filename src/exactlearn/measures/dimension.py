@@ -24,12 +24,15 @@ STEPS_PER_CLASS = 2**18  # A class that needs more leaves the compiled loop, for
 
 
 class DistinctColumns:
-    """A class as the kernels read it. Instances that split it alike are one to a dimension."""
+    """A class as the kernels read it. Instances that split it alike are one to a dimension.
 
-    def __init__(self, cls: ConceptClass, memory: int) -> None:
+    Without `flips` they must also give the parts the same labels.
+    """
+
+    def __init__(self, cls: ConceptClass, memory: int, flips: bool = True) -> None:
         self.cls, self.memory = cls, memory
         self.labels = cls.labels.tolist()
-        up_to_flips = cls.codes ^ cls.codes[0] if len(self.labels) == 2 else cls.codes
+        up_to_flips = cls.codes ^ cls.codes[0] if flips and len(self.labels) == 2 else cls.codes
         self.first_alike = first_rows(np.ascontiguousarray(up_to_flips.T))
         self.columns = np.unique(self.first_alike)
         self.codes = np.ascontiguousarray(cls.codes[:, self.columns])
@@ -85,7 +88,7 @@ class Dimension(Measure):
         # A witness must show the bounds, so those known from elsewhere are of no use.
         progress.lower, progress.upper = 0, self.ceiling(*subject.cls.shape)
         progress.check()
-        self.search(DistinctColumns(subject.cls, progress.limits.memory), progress)
+        self.search(DistinctColumns(subject.cls, progress.limits.memory, self.respects == "flips"), progress)
         progress.check()
 
     def on_batch(self, batch: Batch, distance: Distance | None) -> Ints:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from exactlearn.core.names import show
 
@@ -90,3 +91,39 @@ class FixedQueries:
 
     def __str__(self) -> str:
         return _text(map(str, self.queries)) or "ask nothing"
+
+
+@dataclass(frozen=True)
+class Star:
+    """`star`: `rays` gives each of its instances a concept that, among them, differs from the `centre` only there."""
+
+    centre: Hashable
+    rays: dict[Hashable, Hashable]
+
+    def __str__(self) -> str:
+        rays = (f"differs only at {show(instance)}: {show(concept)}" for instance, concept in self.rays.items())
+        return _text([f"centre: {show(self.centre)}", *rays])
+
+
+@dataclass(frozen=True)
+class CompressionScheme:
+    """`compression`: every sample has a part among the keys of `labellings`, whose labelling fits all of it.
+
+    A key lists (instance, label) pairs or, if not `labelled`, instances. An instance in `twins` splits the class as an
+    earlier one does, and is read as that one.
+    """
+
+    labellings: dict[tuple[Any, ...], Sample]
+    labelled: bool
+    twins: dict[Hashable, Hashable]
+
+    def _lines(self) -> Iterator[str]:
+        yield f"labels of {', '.join(map(show, next(iter(self.labellings.values()))))}"
+        if self.twins:
+            yield "read " + ", ".join(f"{show(twin)} as {show(first)}" for twin, first in self.twins.items())
+        for key, labelling in self.labellings.items():
+            kept = _sample(dict(key)) if self.labelled or not key else ", ".join(map(show, key))
+            yield f"from {kept}: {' '.join(map(show, labelling.values()))}"
+
+    def __str__(self) -> str:
+        return _text(self._lines())
