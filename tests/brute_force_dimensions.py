@@ -3,6 +3,8 @@
 from functools import cache
 from itertools import combinations, count, permutations, product
 
+from pysat.solvers import Cadical153
+
 import brute_force
 
 
@@ -53,7 +55,7 @@ def xtd(rows):
     return max(specifying(rows, labelling) for labelling in product(labels, repeat=len(rows[0])))
 
 
-def nctd(rows):
+def nctd(rows, positive=False):
     def teachable(options):
         """Give the concept with the fewest samples left each of them in turn, and drop those that clash with it."""
         if not options:
@@ -64,10 +66,48 @@ def nctd(rows):
             for s in options[c]
         )
 
-    return next(k for k in count() if teachable({concept: list(subsets(rows, k)) for concept in rows}))
+    def samples(concept, k):
+        allowed = [x for x, label in enumerate(concept) if label == 1 or not positive]
+        return list(combinations(allowed, min(k, len(allowed))))
+
+    return next(k for k in count() if teachable({concept: samples(concept, k) for concept in rows}))
 
 
-DIMENSIONS = {function.__name__: function for function in (vc, littlestone, td, rtd, xtd, nctd)}
+def star(rows):
+    def is_star(centre, instances):
+        return all(any([y for y in instances if c[y] != centre[y]] == [x] for c in rows) for x in instances)
+
+    return max(k for k in range(len(rows[0]) + 1) for s in subsets(rows, k) if any(is_star(c, s) for c in rows))
+
+
+def samples_of(rows):
+    sets = [s for size in range(len(rows[0]) + 1) for s in subsets(rows, size)]
+    return sorted({tuple((x, c[x]) for x in s) for c in rows for s in sets})
+
+
+def compression(rows, labelled=True):
+    """A SAT variable for each part of a sample and each whole labelling that it might be mapped to."""
+    labellings = list(product(*map(set, zip(*rows))))
+
+    def possible(k):
+        maps, clauses = {}, []
+        for sample in samples_of(rows):
+            parts = [p if labelled else tuple(dict(p)) for size in range(k + 1) for p in combinations(sample, size)]
+            fitting = [f for f in labellings if all(f[x] == label for x, label in sample)]
+            clauses.append([maps.setdefault((part, f), len(maps) + 1) for part in parts for f in fitting])
+        for part in {part for part, _ in maps}:
+            clauses += combinations([-maps[part, f] for f in labellings if (part, f) in maps], 2)
+        with Cadical153(bootstrap_with=clauses) as solver:
+            return solver.solve()
+
+    return next(k for k in count() if possible(k))
+
+
+DIMENSIONS = {function.__name__: function for function in (vc, littlestone, td, rtd, xtd, nctd, star, compression)}
+EXAMPLES = {
+    "nctd(positive=true)": lambda matrix, _: nctd(brute_force.distinct_rows(matrix), positive=True),
+    "compression(labelled=false)": lambda matrix, _: compression(brute_force.distinct_rows(matrix), labelled=False),
+}
 
 
 def value(matrix, measure, distance=None):

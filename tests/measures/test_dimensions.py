@@ -4,6 +4,7 @@ import pickle
 import signal
 import threading
 from itertools import combinations
+from math import comb
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,8 @@ import brute_force_dimensions as brute
 import exactlearn as el
 from exactlearn import families
 from exactlearn_solvers.runtime.limits import Limits
-from exactlearn_solvers.sat.no_clash import teacher_within
+from exactlearn_solvers.sat.no_clash import at_most, teacher_within
+from exactlearn_solvers.sat.solving import projections
 from generators import matrices
 from registered import DIMENSIONS
 
@@ -45,24 +47,39 @@ def check_witness(cls, result):
         assert len({tuple(c[x] for x in witness.instances) for c in concepts.values()}) == 2**result.lower
     elif result.measure == "littlestone":
         assert depth(witness, {}) == result.lower
+    elif result.measure == "star":
+        centre = concepts[witness.centre]
+        assert len(witness.rays) == result.lower
+        assert all([y for y in witness.rays if concepts[c][y] != centre[y]] == [x] for x, c in witness.rays.items())
+    elif result.measure.startswith("compression"):
+        assert max(map(len, witness.labellings)) == result.upper
+        instances = [x for x in cls.instances if x not in witness.twins]
+        for sample in brute.samples_of([[c[x] for x in instances] for c in concepts.values()]) if small else ():
+            sample = {instances[x]: label for x, label in sample}
+            shown = sample.items() if witness.labelled else sample.keys()
+            assert any(set(key) <= shown and sample.items() <= f.items() for key, f in witness.labellings.items())
     elif result.measure == "xtd":
         assert not small or brute.specifying(rows(concepts), [witness.labels[x] for x in cls.instances]) == result.lower
     else:
         samples = witness.samples
         assert samples.keys() == concepts.keys() and max(map(len, samples.values())) <= result.upper
         assert all(fits(name, sample) for name, sample in samples.items())
+        kind = result.measure.partition("(")[0]
+        assert "positive" not in result.measure or all(all(sample.values()) for sample in samples.values())
         for first, later in combinations(samples, 2):
             forward, backward = fits(later, samples[first]), fits(first, samples[later])
-            assert not {"td": forward or backward, "rtd": forward, "nctd": forward and backward}[result.measure]
-        if small and result.measure != "nctd":
+            assert not {"td": forward or backward, "rtd": forward, "nctd": forward and backward}[kind]
+        if small and kind != "nctd":
             among = rows(concepts if result.measure == "td" else witness.hardest)
             assert min(brute.specifying(among, row) for row in rows(witness.hardest)) == result.lower
 
 
 @pytest.mark.parametrize("measure", DIMENSIONS)
 def test_values_and_witnesses_match_the_definitions(measure):
+    sizes = {"nctd": {"max_concepts": 7}, "vc": {"max_labels": 2}, "compression": {"max_instances": 3}}
+
     @settings(max_examples=80)
-    @given(matrices(max_concepts=7 if measure == "nctd" else 14, max_labels=2 if measure == "vc" else 3))
+    @given(matrices(**{"max_concepts": 14, "max_labels": 3} | sizes.get(measure, {})))
     def agrees(matrix):
         names = {"concepts": [f"c{i}" for i in range(len(matrix))], "instances": list("vwxyz"[: len(matrix[0])])}
         cls = el.ConceptClass([["abc"[label] for label in row] for row in matrix], **names)
@@ -73,7 +90,7 @@ def test_values_and_witnesses_match_the_definitions(measure):
     agrees()
 
 
-@pytest.mark.parametrize("measure", ["vc", "littlestone", "td", "rtd", "xtd"])
+@pytest.mark.parametrize("measure", ["vc", "littlestone", "td", "rtd", "xtd", "star"])
 def test_deeper_searches_match_the_definitions(measure):
     for seed, (size, width, density) in enumerate([(40, 7, 0.5), (25, 7, 0.25), (70, 7, 0.4), (12, 7, 0.3)]):
         matrix = np.unique(np.random.default_rng(seed).random((size, width)) < density, axis=0)
@@ -95,7 +112,8 @@ def test_sets_of_several_words(measure):
     rng = np.random.default_rng(0)
     cls = el.ConceptClass(rng.permutation(rng.permutation(families.thresholds(150).matrix), axis=1))
     result = el.solve(cls, measure)
-    assert result.value == {"vc": 1, "littlestone": 7, "td": 2, "rtd": 1, "xtd": 2, "nctd": 1}[measure]
+    values = {"vc": 1, "littlestone": 7, "td": 2, "rtd": 1, "xtd": 2, "nctd": 1, "star": 2, "compression": 1}
+    assert result.value == values[measure]
     check_witness(cls, result)
 
 
@@ -112,12 +130,70 @@ def test_sat_alone_finds_nctd(matrix):
     value, table = brute.nctd(matrix), np.array(matrix)
     assert teacher_within(table, value, Limits()).sum(axis=1).max() <= value
     assert value == 0 or teacher_within(table, value - 1, Limits()) is None
+    if table.max() <= 1:
+        value = brute.nctd(matrix, positive=True)
+        assert not (teacher_within(table, value, Limits(), table == 1) > table).any()
+        assert value == 0 or teacher_within(table, value - 1, Limits(), table == 1) is None
+
+
+WIDER = list(csv.DictReader((Path(__file__).parents[1] / "known_values_wider.csv").read_text().splitlines()))
+POSITIVE, UNLABELLED = "nctd(positive=true)", "compression(labelled=false)"
+
+
+@pytest.mark.parametrize("measure", ["star", POSITIVE, "compression", UNLABELLED])
+def test_wider_known_values(measure):
+    for row in (row for row in WIDER if row[measure]):
+        (cls,) = families.parse(row["class"])
+        result = el.solve(cls, measure)
+        assert result.value == int(row[measure]), cls.name
+        check_witness(cls, result)
+
+
+@pytest.mark.parametrize("measure", [POSITIVE, "compression", UNLABELLED])
+def test_twin_and_opposite_instances(measure):
+    rng = np.random.default_rng(0)
+    for size in [*range(2, 9)] * 5:
+        matrix = np.unique(rng.integers(0, 2, (size, 3)), axis=0)
+        cls = el.ConceptClass(np.column_stack([matrix, matrix[:, 0] ^ rng.integers(2)]))
+        result = el.solve(cls, measure)
+        by_definition = brute.EXAMPLES.get(measure, lambda rows, _: brute.compression(rows))
+        assert result.value == by_definition(cls.matrix.tolist(), None)
+        check_witness(cls, result)
+
+
+def test_warmuths_class_has_no_unlabelled_scheme_of_its_vc_dimension():
+    cls = el.ConceptClass([row[turn:] + row[:turn] for row in ("10001", "10101") for turn in range(5)])
+    assert [el.solve(cls, measure).value for measure in ("vc", UNLABELLED)] == [2, 3]
+    check_witness(cls, el.solve(cls, UNLABELLED))
+    with pytest.raises(el.InputError, match="binary labels"):
+        el.solve([[0], [1], [2]], UNLABELLED)
+
+
+def test_the_positive_label_is_known_by_name_even_to_a_store(tmp_path):
+    def value(negative, positive):
+        cls = el.ConceptClass(np.where(np.eye(4, 3), negative, positive))
+        return el.table([cls], POSITIVE, store=tmp_path / "store.db").iloc[0, 0]
+
+    assert [value(*pair) for pair in [(0, 1), (1, 0), (-1, 1), ("No", "Yes"), ("-", "+")]] == [3, 1, 3, 3, 3]
+    assert value("+", "-") == 1
+    assert str(el.measure_of("nctd(positive=false)")) == "nctd"
+    for labels in ((1, 2), ("cat", "dog")):
+        with pytest.raises(el.InputError, match=r"which label .* is positive"):
+            el.solve(np.where(np.eye(4, 3), *labels), POSITIVE)
+
+
+@pytest.mark.parametrize(("count", "most"), [(0, 0), (3, 0), (5, 1), (6, 3), (2, 4)])
+def test_the_counter_allows_exactly_the_small_sets(count, most):
+    clauses, _ = at_most(list(range(1, count + 1)), most, count)
+    models = list(projections(clauses, count + 1, count, Limits()))
+    assert len(models) == sum(comb(count, size) for size in range(most + 1))
+    assert all(sum(literal > 0 for literal in model[:count]) <= most for model in models)
 
 
 HARD = np.random.default_rng(0).integers(0, 2, (1500, 120))
 
 
-@pytest.mark.parametrize("measure", ["vc", "td", "rtd", "xtd", "nctd"])
+@pytest.mark.parametrize("measure", ["vc", "td", "rtd", "xtd", "nctd", "star", "compression"])
 def test_a_time_limit_gives_bounds(measure):
     result = el.solve(HARD, measure, time_limit=0.2)
     assert 0 <= result.lower < result.upper
@@ -129,7 +205,7 @@ def test_a_time_limit_gives_bounds(measure):
 @pytest.mark.parametrize("measure", DIMENSIONS)
 @pytest.mark.parametrize("steps", [0, 30, 300, 3000, 30_000])
 def test_bounds_hold_wherever_a_kernel_is_stopped(measure, steps, monkeypatch):
-    cls = families.monotone_dnf(4, 2, 2)
+    cls = families.monotone_dnf(3 if measure == "compression" else 4, 2, 2)
     value = el.solve(cls, measure).value
 
     def stopped(bounds, kernel, *arguments):

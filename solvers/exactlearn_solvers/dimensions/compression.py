@@ -37,6 +37,7 @@ class Samples:
     def __init__(self, table: NDArray[Any], labels: int, labelled: bool) -> None:
         self.table, self.labels, self.labelled = table, max(labels, 2), labelled
         self.rows = [self._cells(row) for row in table]
+        self.holders = np.stack([(table == label).sum(axis=0) for label in range(self.labels)], 1).ravel().tolist()
         self.references = [self._cells(np.full_like(table[0], label)) for label in (0, 1)] + self.rows[:1]
 
     def _cells(self, row: NDArray[Any]) -> int:
@@ -89,7 +90,8 @@ class Samples:
             possible = reduce(or_, rows) & ~barred
             key, labels = min(fitting, key=lambda pair: (possible & ~pair[1]).bit_count())
             used[key] = labels
-            for cell in singles(possible & ~labels):
+            # With the rarest cells barred first, a chain of them gives one branch each, and not all its subsets.
+            for cell in sorted(singles(possible & ~labels), key=lambda cell: self.holders[cell.bit_length() - 1]):
                 stack.append((sample, cell, barred, rows, fitting))
                 barred |= cell
         return found, used

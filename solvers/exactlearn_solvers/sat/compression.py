@@ -22,7 +22,7 @@ from exactlearn_solvers.dimensions.compression import Samples, Scheme, Work, sin
 from exactlearn_solvers.runtime.limits import LimitReached
 from exactlearn_solvers.sat.solving import BYTES_PER_CLAUSE, CONFLICTS_PER_SLICE
 
-SAMPLES_PER_ROUND = 20
+SAMPLES_PER_ROUND = 100
 WORK_PER_CONFLICT = 40
 BYTES_PER_KEY = 400
 WORK_RATIO = 4  # How much more work a size gets than the next larger one.

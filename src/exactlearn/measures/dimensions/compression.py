@@ -23,6 +23,7 @@ class Compression(Dimension):
     """Twin instances may be merged: a scheme serves any part of the domain, and reads a twin as its first."""
 
     name = "compression"
+    latex = r"\mathrm{SCS}"
     summary = "sample compression: the fewest examples to keep of any sample, from which a labelling fits all of it"
     examples = ("compression", "compression(labelled=false)")
     respects = "flips"

@@ -16,6 +16,7 @@ from exactlearn.measures.witnesses import Star
 @dataclass(frozen=True)
 class StarNumber(Dimension):
     name = "star"
+    latex = r"\mathfrak{s}"
     summary = "star number: the most instances on each of which alone some concept differs from one centre"
     respects = "flips"
     is_stored = True
