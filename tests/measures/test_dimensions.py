@@ -169,6 +169,13 @@ def test_warmuths_class_has_no_unlabelled_scheme_of_its_vc_dimension():
         el.solve([[0], [1], [2]], UNLABELLED)
 
 
+def test_a_maximum_class_compresses_to_its_vc_dimension():
+    result = el.solve(cls := families.interval_unions(7, 2), UNLABELLED)
+    assert result.value == 4
+    check_witness(cls, result)
+    assert el.solve(families.interval_unions(30, 1), UNLABELLED).value == 2
+
+
 def test_the_positive_label_is_known_by_name_even_to_a_store(tmp_path):
     def value(negative, positive):
         cls = el.ConceptClass(np.where(np.eye(4, 3), negative, positive))

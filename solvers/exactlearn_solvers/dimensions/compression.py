@@ -1,4 +1,4 @@
-"""Sample compression schemes: checking one, and two ways to build one.
+"""Sample compression schemes: checking one, and three ways to build one.
 
 With L labels, *cell* x·L + l says that column x has the label l. A row, a sample and a labelling are sets of cells,
 held as Python ints. A *key* is what a scheme keeps of a sample: some of its cells or, unlabelled, cell 0 of their
@@ -9,6 +9,7 @@ Each search is a generator that yields the work it has done, so that several can
 
 from collections.abc import Callable, Generator, Iterator
 from functools import cache, reduce
+from heapq import heappop, heappush
 from itertools import combinations
 from operator import and_, or_
 from typing import Any, TypeVar
@@ -37,11 +38,15 @@ class Samples:
     def __init__(self, table: NDArray[Any], labels: int, labelled: bool) -> None:
         self.table, self.labels, self.labelled = table, max(labels, 2), labelled
         self.rows = [self._cells(row) for row in table]
-        self.holders = np.stack([(table == label).sum(axis=0) for label in range(self.labels)], 1).ravel().tolist()
+        self._places = [to_int(pack(column == label)) for column in table.T for label in range(self.labels)]
         self.references = [self._cells(np.full_like(table[0], label)) for label in (0, 1)] + self.rows[:1]
 
     def _cells(self, row: NDArray[Any]) -> int:
         return to_int(pack((row[:, None] == np.arange(self.labels)).ravel()))
+
+    def _holders(self, cell: int) -> int:
+        """The places of the rows that have a cell."""
+        return self._places[cell.bit_length() - 1]
 
     def column(self, cell: int) -> int:
         """All cells of one cell's column."""
@@ -69,6 +74,30 @@ class Samples:
 
         return labelling
 
+    def peeled(self) -> Work[Scheme]:
+        """Remove a row with the fewest neighbours, and repeat. Its key is the cells in which it differs from them.
+
+        Neighbours differ in one column. Kuzmin and Warmuth proposed this for maximum classes; it must be checked.
+        """
+        left = set(self.rows)
+        scheme: Scheme = {}
+
+        def edges(row: int) -> list[int]:
+            return [cell for cell in singles(row) if row ^ self.column(cell) in left]
+
+        queue: list[tuple[int, int]] = []
+        for row in self.rows:
+            heappush(queue, (len(edges(row)), row))
+            yield self.table.shape[1]
+        while queue:
+            yield self.table.shape[1]
+            if (row := heappop(queue)[1]) in left:
+                left.remove(row)
+                scheme[self.key(sum(cells := edges(row)))] = row
+                for neighbour in (row ^ self.column(cell) for cell in cells):
+                    heappush(queue, (len(edges(neighbour)), neighbour))
+        return scheme
+
     def misfits(self, labelling: Reconstruction, most: int, enough: int) -> Work[tuple[list[int], Scheme]]:
         """Find up to `enough` samples that none of their keys fits. If there is none, the scheme returned is whole.
 
@@ -91,7 +120,10 @@ class Samples:
             key, labels = min(fitting, key=lambda pair: (possible & ~pair[1]).bit_count())
             used[key] = labels
             # With the rarest cells barred first, a chain of them gives one branch each, and not all its subsets.
-            for cell in sorted(singles(possible & ~labels), key=lambda cell: self.holders[cell.bit_length() - 1]):
+            members = reduce(and_, map(self._holders, singles(sample)), -1)
+            for cell in sorted(
+                singles(possible & ~labels), key=lambda cell: (members & self._holders(cell)).bit_count()
+            ):
                 stack.append((sample, cell, barred, rows, fitting))
                 barred |= cell
         return found, used

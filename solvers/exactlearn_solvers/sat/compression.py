@@ -37,6 +37,11 @@ def scheme_within(samples: Samples, most: int, memory: int) -> Work[Scheme | Non
         misfits, scheme = yield from samples.misfits(fallback, most, 1)
         if not misfits:
             return scheme
+    peeled = yield from samples.peeled()
+    if len(peeled) == len(samples.rows):
+        left, scheme = yield from samples.misfits(lambda key: peeled.get(key, 0), most, 1)
+        if not left:
+            return scheme
     gives: dict[int, dict[int, int]] = {}
     fresh = count(1)
 

@@ -47,7 +47,7 @@ class Compression(Dimension):
         from exactlearn_solvers.runtime.supervision import supervised
         from exactlearn_solvers.sat.compression import narrowing
 
-        progress.report(self._by_counting(*table.codes.shape, len(table.labels)))
+        progress.report(self._by_counting(len(table.codes), len(table.columns), len(table.labels)))
         if len(table.labels) == 2 and self._by_counting(2**progress.upper, progress.upper, 2) > progress.lower:
             vc = Progress("vc", progress.limits, Bounds(0, progress.upper))
             vc.run(shattered_set, table.rows[:, 0].copy())
