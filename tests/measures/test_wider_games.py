@@ -4,6 +4,7 @@ import csv
 import math
 import pickle
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
 
 import mpmath
@@ -118,6 +119,16 @@ def test_every_labelling_needs_no_list_of_them():
     assert list(map(str, result.first_queries())) == ["propose 00000"]
     with pytest.raises(el.TooLarge, match="too many to list"):
         el.solve(families.singletons(70), "eq(hypotheses=all)").first_queries()
+
+
+def test_every_labelling_against_their_list():
+    for seed in range(2 * ROUNDS):
+        labels, width = [(2, 8), (3, 5), (2, 9), (4, 4)][seed % 4]
+        cls = families.random(8 + seed * 7 % 90, width, seed, 0.2 + seed % 3 / 5, labels)
+        listed = np.array(list(product(range(labels), repeat=width)))
+        due = el.solve(cls, "mq_eq", hypotheses=listed).value
+        result = el.solve(cls, "mq_eq(hypotheses=all)")
+        assert result.value == due >= max(result.strategy.play(row).cost for row in range(0, len(cls), 9))
 
 
 def test_hypotheses_are_matched_by_name(tmp_path):

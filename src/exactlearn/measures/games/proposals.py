@@ -4,7 +4,6 @@ import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -200,10 +199,11 @@ class LabellingRules(ProposalRules):
         from exactlearn_solvers.mistakes.labellings import LabellingSearch
 
         cells, starts, symbols = self.checked_cells(limits)
-        sets = list(zip(symbols.tolist(), map(to_int, cells)))
-        columns = [dict(sets[first:last]) for first, last in pairwise(starts)]
-        first = self.first_proposal
-        return LabellingSearch(columns, first > 0, lambda digits: first + self._number_of(digits), limits)
+
+        def proposing(chosen: Ints) -> int:
+            return self.first_proposal + self._number_of(symbols[chosen].tolist())
+
+        return LabellingSearch(len(self.cls), cells, starts, self.first_proposal > 0, proposing, limits)
 
 
 @dataclass(frozen=True)
