@@ -210,6 +210,8 @@ def test_lengths_are_compared_exactly():
         assert replies_of(Problem.of(matrix, f"cs_min({kind}=0.19999999999999999999)", line / 10).rules()) != due
         apart = np.where(line > 2, math.inf, line)
         check(el.solve(matrix, "cs_min", apart, **{kind: 1}), brute.contrastive(matrix, apart, **{kind: 1}))
+    far = el.ConceptClass(families.thresholds(2).matrix, coordinates=[(0, 0), (1, 1)], distance="l2")
+    check(el.solve(far.product(far), "cs_min(slack=1)"), 2)
     with pytest.raises(el.InputError, match="too near a distance"):
         el.solve(matrix, "cs_min", line / 10, noise=lambda gap: gap + 0.2)
 

@@ -52,7 +52,7 @@ class Distance:
     def between(self, x: int, y: int) -> Any:
         """Return d(x, y) for people to read. For `l2` it may be a rounded square root."""
         value = self._value(x, y)
-        if self.name != "l2":
+        if self.name != "l2" or value == math.inf:
             return value
         root = math.isqrt(int(value))
         return root if root * root == value else math.sqrt(value)

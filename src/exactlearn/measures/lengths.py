@@ -5,6 +5,7 @@ import numbers
 from bisect import bisect_right
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,9 @@ def length(what: str, given: Any) -> Any:
     if exact < 0:
         raise InputError(f"{what} must be zero or more, not {given}")
     return exact
+
+
+_exact = partial(length, "a distance")
 
 
 class Root(float):
@@ -58,9 +62,8 @@ class Lengths:
     """`levels[x, y]` is the place of d(x, y) among the distinct `values`, which under `l2` are squares."""
 
     def __init__(self, distance: Distance) -> None:
-        distinct = np.unique(distance.values)
-        self.levels: Ints = np.searchsorted(distinct, distance.values)
-        self.values = distinct.tolist() if distance.whole else [length("a distance", value) for value in distinct]
+        self.values, levels = np.unique(distance.values, return_inverse=True)
+        self.levels: Ints = levels.reshape(distance.values.shape)
         self.are_squares = distance.name == "l2"
 
     def beyond(self, slack: Any) -> Ints:
@@ -72,12 +75,23 @@ class Lengths:
             excess = far - near - slack**2
             return bool(excess <= 0 or excess**2 <= 4 * slack**2 * near)
 
-        reach, last = [], 0
-        for near in self.values:
-            while last + 1 < len(self.values) and is_within(self.values[last + 1], near):
+        reach, most = self._roughly_beyond(slack)
+        last = 0
+        for level in np.flatnonzero(reach < most).tolist():
+            last, near = max(last, reach[level]), _exact(self.values[level])
+            while last < most[level] and is_within(_exact(self.values[last + 1]), near):
                 last += 1
-            reach.append(last)
-        return np.array(reach)
+            reach[level] = last
+        return reach
+
+    def _roughly_beyond(self, slack: Any) -> tuple[Ints, Ints]:
+        """Bounds on `beyond`. Floats settle all but near ties, since there may be millions of distances."""
+        count = len(self.values)
+        if self.values.dtype not in (np.int64, np.float64) or not 1e-100 < slack < 1e100:
+            return np.arange(count), np.full(count, count - 1)
+        rough = np.sqrt(self.values) if self.are_squares else self.values.astype(float)
+        least, most = (rough.searchsorted((rough + float(slack)) * (1 + step), "right") - 1 for step in (-1e-12, 1e-12))
+        return np.maximum(least, np.arange(count)), most
 
     def within(self, noise: Any) -> Ints:
         """For each level, the last within `noise`, which may be a function of that level's length."""
@@ -90,19 +104,18 @@ class Lengths:
     def _last_within(self, radius: Any) -> int:
         if not radius:
             return NOTHING
-        if not isinstance(radius, Root):
-            return bisect_right(self.values, radius**2 if self.are_squares else radius) - 1
-        return bisect_right(self.values, radius.square) - 1
+        value = radius.square if isinstance(radius, Root) else radius ** (1 + self.are_squares)
+        return bisect_right(self.values, value, key=_exact) - 1
 
     def _reach(self, noise: Callable[[Any], Any], value: Any) -> int:
-        gap = _root(value) if self.are_squares else length("a distance", value)
+        gap = _root(_exact(value)) if self.are_squares else _exact(value)
         given = noise(gap)
         if isinstance(given, Root):
             return self._last_within(given)
         radius = length(f"the noise at the distance {gap}", given)
         if not isinstance(given, numbers.Rational) and 0 < radius < math.inf:
             shorter, longer = (self._last_within(radius * Fraction(10**9 + step, 10**9)) for step in (-1, 1))
-            if any(value != radius ** (1 + self.are_squares) for value in self.values[shorter + 1 : longer + 1]):
+            if set(map(_exact, self.values[shorter + 1 : longer + 1])) - {radius ** (1 + self.are_squares)}:
                 raise InputError(
                     f"the noise at the distance {gap} is the float {given}, which is too near a distance to compare"
                     " exactly; compute it with whole numbers or Fractions, as in d / 2"

@@ -54,13 +54,13 @@ class GuessRules(MembershipRules):
         spelled = list(map(show, self.labels))
         if win not in self.labels and win not in spelled:
             raise InputError(f"the winning label {show(win)} is not a label of {cls.name}")
-        self.win_code = self.labels.index(win) if win in self.labels else spelled.index(win)
+        self.win_code = self.labels.index(win) if win in self.labels else spelled.index(str(win))
         self.win = self.labels[self.win_code]
         wins = cls.codes == self.win_code
-        for row in np.flatnonzero(~wins.any(axis=1)):
+        for row in np.flatnonzero(~wins.any(axis=1)).tolist():
             raise InputError(f"no guess wins against {show(cls.concepts[row])}: it labels no instance {show(win)}")
-        for x in np.flatnonzero(wins.sum(axis=0) > 1):
-            one, other = (show(cls.concepts[row]) for row in np.flatnonzero(wins[:, x])[:2])
+        for x in np.flatnonzero(wins.sum(axis=0) > 1).tolist():
+            one, other = (show(cls.concepts[row]) for row in np.flatnonzero(wins[:, x])[:2].tolist())
             raise InputError(
                 f"a guess may win against one concept only, but {show(cls.instances[x])} wins against {one} and {other}"
             )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class ContrastVariant(QueryGame):
 
     name = "cs_min"
     needs_distance = takes_eps = is_stored = ends_by_instances = True
-    query_parts = MinimumDistance.query_parts
+    query_parts: ClassVar[tuple[str, ...]] = MinimumDistance.query_parts
 
     @property
     def first_only(self) -> bool:
@@ -60,7 +60,7 @@ class FirstNearest(ContrastVariant):
     examples = ("cs_min(ties=first)",)
     reads_only_order = True
 
-    ties: str = parameter(_ties, "first", "any")
+    ties: str = parameter(_ties, "first")
 
     def simplified(self) -> Measure:
         return self.without_error()
@@ -148,9 +148,10 @@ class ImperfectRules(ContrastRules):
 
         if self.from_contrast:
             self.order_up_to(len(self.ranks) - 1)
+        (_, starts, symbols), (columns, radii) = self.cells, asked
         teacher = self._column_of, self.reach, self.from_contrast, self.first_only
         list_imperfect_replies(
-            cells, *self.cells[1:], *asked, self.orders, self.levels, replies, origins, ends, *teacher
+            cells, starts, symbols, columns, radii, self.orders, self.levels, replies, origins, ends, *teacher
         )
 
     def kept_by_symmetries(self) -> tuple[bool, Ints | None]:

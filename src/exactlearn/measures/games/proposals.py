@@ -115,7 +115,7 @@ class LargerClassRules(ProposalRules):
         self.alphabet = max(*codes, len(self.labels)) + 1
         self.codes: Codes = np.array(codes, np.min_scalar_type(self.alphabet))[hypotheses.codes[:, columns]]
         equal = first_rows(np.vstack([self.codes, cls.codes.astype(self.codes.dtype)]))[len(self.codes) :]
-        for row in np.flatnonzero(equal >= len(self.codes)):
+        for row in np.flatnonzero(equal >= len(self.codes)).tolist():
             raise InputError(
                 f"the hypotheses must include every concept, and {hypotheses.name} lacks {show(cls.concepts[row])}"
                 f" of {cls.name}"
