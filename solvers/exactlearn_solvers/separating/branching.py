@@ -29,7 +29,7 @@ DEPTH, WORK, FOUND = range(3)
 SYMMETRIC_DEPTHS = 64
 FEW_LEFT = 3  # With no more queries to go, trying them all is quicker than choosing well.
 RANKED_GAPS = 1024
-ROOT_ROUNDS, ROUNDS, GATE = 200, 12, 2
+ROOT_ROUNDS, ROUNDS, GATE = 200, 20, 1.5
 
 
 class Stack(NamedTuple):

@@ -9,28 +9,44 @@ from collections.abc import Callable
 
 import numpy as np
 
-from exactlearn_solvers.bits.sets import Ints, Words, words_for
+from exactlearn_solvers.bits.sets import Ints, words_for
 from exactlearn_solvers.games.game import Game
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.separating.branching import Branching
 from exactlearn_solvers.separating.pairs import Pairs
-from exactlearn_solvers.separating.reduction import Hitting, reduced
+from exactlearn_solvers.separating.reduction import reduced
 from exactlearn_solvers.separating.swaps import Swaps
 
-SAMPLED_PAIRS = 2**16
+SAMPLED_PAIRS = 2**15
 HEAD_START = 2**25  # In steps, which take about a nanosecond.
 FIRST_SLICE, LAST_SLICE = 2**14, 2**23
+STEPS_TO_REDUCE = 2**11
 SWAPS_SHARE = 8
-GAPS_SHARE = 8  # Of the memory limit.
 NOTHING = np.empty(0, np.int64)
 
 Report = Callable[[int, Ints], str]  # Takes a lower bound and a separating set, and gives the progress line.
 
 
 def by_counting(game: Game) -> int:
-    """The fewest queries whose replies combine in as many ways as there are items."""
-    counts = sorted(np.diff(game.starts).tolist(), reverse=True)
-    return next(asked for asked in range(len(counts) + 1) if math.prod(counts[:asked]) >= game.size)
+    """A lower bound. Call a reply *rare* unless it is its query's largest.
+
+    Of k queries with up to b replies, only comb(k, j) (b - 1)^j items can give j rare replies. So the items need some
+    number of rare replies in all, and the queries must have that many items outside their largest.
+    """
+    if game.size == 1:
+        return 0
+    sizes = np.bitwise_count(game.replies).sum(axis=1, dtype=np.int64)
+    outside = np.sort(game.size - np.maximum.reduceat(sizes, game.starts[:-1]))[::-1]
+    kinds = int(np.diff(game.starts).max()) - 1
+    for asked, supply in enumerate(np.cumsum(outside).tolist(), 1):
+        items, rare = game.size, 0
+        while items > 0 and rare <= asked:
+            items -= math.comb(asked, rare) * kinds**rare
+            supply -= max(items, 0)  # Each of these items gives at least one more.
+            rare += 1
+        if items <= 0 <= supply:
+            break
+    return asked
 
 
 class Separation:
@@ -39,8 +55,9 @@ class Separation:
         self.lower, self.best = by_counting(game), np.arange(game.queries)
         self._check()
         self._pairs = Pairs(game, limits)
-        self._room = limits.memory // GAPS_SHARE // (8 * words_for(game.queries) + 16)
+        self._room = limits.memory // (48 * words_for(game.queries) + 256)  # In gaps, with their copies and indices.
         self._gaps = np.empty((0, words_for(game.queries)), np.uint64)
+        self._partners = max(1, min(SAMPLED_PAIRS // game.size, game.size))
         self._work = 0
 
     def narrow(self, lower: int) -> None:
@@ -59,16 +76,12 @@ class Separation:
     def _check(self) -> None:
         self.limits.check(self._report(self.lower, self.best))
 
-    def _reduced(self, gaps: Words) -> Hitting:
-        self._work += 1024 * gaps.size
-        return reduced(gaps, self.game.queries, self.limits)
-
     def _complete(self, asked: Ints) -> bool:
         """Add queries greedily until all pairs are separated, and keep the best set. Return whether none was needed."""
-        each, before = max(1, min(2 * SAMPLED_PAIRS // self.game.size, self.game.size)), len(asked)
-        while len(missed := self._pairs.gaps(asked, each, self._room // 4)):
+        before = len(asked)
+        while len(missed := self._pairs.gaps(asked, self._partners, self._room // 4)):
             self._gaps = np.concatenate([self._gaps, missed])
-            rest = self._reduced(missed)
+            rest = reduced(missed, self.game.queries, self.limits)
             swaps = Swaps(rest)
             while (more := swaps.advance(len(rest.queries), LAST_SLICE)) is None:
                 self._check()
@@ -76,6 +89,9 @@ class Separation:
         if len(asked) < len(self.best):
             self.best = np.sort(asked)
         self._check()
+        if len(asked) > before and self.lower < len(self.best):  # A near miss of this set would fail on these pairs.
+            close = self._pairs.gaps(asked, self._partners, self._room // 4, barely=True)
+            self._gaps = np.concatenate([self._gaps, close])
         return len(asked) == before
 
     def _swapped(self, swaps: Swaps, steps: int) -> Ints | None:
@@ -84,7 +100,7 @@ class Separation:
 
     def _search(self, is_symmetric: bool, until: float) -> None:
         """Search the gaps at hand until the bounds meet, the gaps prove too few, or the work is done."""
-        problem = self._reduced(self._gaps)
+        problem = reduced(self._gaps, self.game.queries, self.limits)
         group = problem.symmetries(self.limits) if is_symmetric else np.empty((0, len(problem.queries)), np.int32)
         swaps, branching = Swaps(problem), None
         steps, stride, last_work = FIRST_SLICE, 1, 0
@@ -96,6 +112,7 @@ class Separation:
             if found is None:
                 found = branching.advance(steps)
             if found is not None and not self._complete(problem.queries[np.unique(found)]):
+                self._work += len(self._gaps) * STEPS_TO_REDUCE
                 return
             if branching.has_failed:
                 self.lower = branching.budget + 1

@@ -3,18 +3,13 @@
 import numpy as np
 
 from exactlearn_solvers.bits.intrinsics import FULL, ONE, ZERO, at, bit, lowest
-from exactlearn_solvers.bits.sets import Ints, Words, pack, set_of, unpack
+from exactlearn_solvers.bits.sets import Ints, Words, set_of
+from exactlearn_solvers.bits.transposing import transposed
 from exactlearn_solvers.games.game import Game
 from exactlearn_solvers.runtime.jit import kernel
 from exactlearn_solvers.runtime.limits import Limits
 
 STEPS_PER_CALL = 2**24
-
-
-def transposed(sets: Words, count: int) -> Words:
-    """For each of `count` points, the set of the sets that hold it."""
-    block = 64 * max(1, STEPS_PER_CALL // 1024 // count)
-    return np.hstack([pack(unpack(sets[first : first + block], count).T) for first in range(0, len(sets), block)])
 
 
 class Pairs:
@@ -26,10 +21,11 @@ class Pairs:
         self._every_query = set_of(np.arange(game.queries), game.queries)
         self.steps_each = 64 + self._given.shape[1] + game.queries // 2
 
-    def gaps(self, asked: Ints, each: int, most: int) -> Words:
+    def gaps(self, asked: Ints, each: int, most: int, barely: bool = False) -> Words:
         """The distinct gaps of pairs that `asked` does not separate, with up to `each` later partners for an item.
 
         It stops soon after `most` gaps, and gives none only if all pairs are separated.
+        With `barely`, pairs that just one of `asked` separates count too.
         """
         game, words = self.game, len(self._every_query)
         block = max(1, STEPS_PER_CALL // (each * self.steps_each + len(asked) * game.words))
@@ -37,7 +33,7 @@ class Pairs:
         for first in range(0, game.size, block):
             self.limits.check()
             items = np.arange(first, min(first + block, game.size))
-            pairs = _confused(game.replies, game.starts, self._given, asked, items, each)
+            pairs = _confused(game.replies, game.starts, self._given, asked, items, each, barely)
             gaps = _gaps(pairs, self._given, self._query_of, self._every_query)
             found |= dict.fromkeys(gaps.view(f"V{8 * words}").ravel().tolist())
             if len(found) > most:
@@ -46,21 +42,23 @@ class Pairs:
 
 
 @kernel
-def _confused(replies: Words, starts: Ints, given: Words, asked: Ints, items: Ints, each: int) -> Ints:
-    """Pair each of `items` with the next items that share a reply with it to every query asked."""
+def _confused(replies: Words, starts: Ints, given: Words, asked: Ints, items: Ints, each: int, barely: bool) -> Ints:
+    """Pair each of `items` with the next items that share a reply with it to every query asked, or all but one."""
     size, words = len(given), replies.shape[1]
     pairs, count = np.empty((len(items) * each, 2), np.int64), 0
-    alike, sharing = np.empty(words, np.uint64), np.zeros(words, np.uint64)
+    always, almost, sharing = np.empty(words, np.uint64), np.empty(words, np.uint64), np.zeros(words, np.uint64)
+    alike = almost if barely else always
     for item in items:
         for word in range(words):
-            alike[word] = FULL
+            always[word] = almost[word] = FULL
         for query in asked:
             for reply in range(starts[query], starts[query + 1]):
                 if given[item, reply >> 6] & bit(reply):
                     for word in range(words):
                         sharing[word] |= replies[reply, word]
             for word in range(words):
-                alike[word] &= sharing[word]
+                almost[word] = always[word] | (almost[word] & sharing[word])
+                always[word] &= sharing[word]
                 sharing[word] = ZERO
         other, full = item + 1, count + each
         while other < size and count < full:

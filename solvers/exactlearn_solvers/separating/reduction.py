@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from exactlearn_solvers.bits.intrinsics import at
 from exactlearn_solvers.bits.sets import Ints, Words, pack
+from exactlearn_solvers.bits.transposing import transposed
 from exactlearn_solvers.games.game import Permutations
 from exactlearn_solvers.runtime.jit import kernel
 from exactlearn_solvers.runtime.limits import Limits
-from exactlearn_solvers.separating.pairs import transposed
 
 MAX_COMPARISONS = 2**28
 
@@ -31,7 +31,10 @@ class Hitting:
         from exactlearn_solvers.symmetry.automorphisms import automorphisms
 
         count, starts = len(self.gaps), np.arange(len(self.hits) + 1)
-        return automorphisms(count, self.hits, starts, pack(np.ones(count, bool)), limits)[:, count:] - count
+        every_gap = pack(np.ones(count, bool))
+        is_dense = 2 * np.bitwise_count(self.hits).sum() > count * len(self.hits)
+        cells = self.hits ^ every_gap if is_dense else self.hits  # The same symmetry, from fewer edges.
+        return automorphisms(count, cells, starts, every_gap, limits)[:, count:] - count
 
 
 def reduced(gaps: Words, count: int, limits: Limits) -> Hitting:
@@ -51,13 +54,15 @@ def _minimal(sets: Words, limits: Limits) -> Ints:
 
     All sets of one size are compared with the larger ones, or none is, so that what stays is as symmetric as the whole.
     """
+    limits.check()
     rest = np.unique(sets.view(f"V{sets[0].nbytes}"), return_index=True)[1]
     sizes = np.bitwise_count(sets).sum(axis=1)
     rest = rest[np.argsort(sizes[rest], kind="stable")]
     kept, comparisons = [], 0
     while len(rest):
         limits.check()
-        smallest, larger = np.split(rest, [np.count_nonzero(sizes[rest] == sizes[rest[0]])])
+        count = np.count_nonzero(sizes[rest] == sizes[rest[0]])
+        smallest, larger = rest[:count], rest[count:]
         comparisons += len(smallest) * len(larger)
         if comparisons > MAX_COMPARISONS:
             break
