@@ -131,6 +131,11 @@ def test_a_limit_leaves_bounds_and_their_witness():
     assert_witnessed(result, matrix)
 
 
+@pytest.mark.parametrize(("family", "value"), [("singletons:200", 199), ("monomials:6", 64), ("thresholds:300", 300)])
+def test_large_values(family, value):
+    assert el.solve(*el.families.parse(family), "nonadaptive(mq)").value == value
+
+
 def test_the_witness_prints():
     assert str(el.solve(["000", "010", "011"], "nonadaptive(mq)").witness) == "ask 1\nask 2"
     assert str(el.solve(["000"], "nonadaptive(mq)").witness) == "ask nothing"

@@ -1,13 +1,13 @@
 """Whether `budget` queries can hit every gap, by branch and bound.
 
-A node has chosen some queries and *struck* others: no hitting set within the budget holds all the chosen queries and a
-struck one. With `left` queries to go, the rules are these.
+A node has chosen some queries and *struck* others: no minimum hitting set within the budget adds a struck query to the
+chosen ones. With `left` queries to go, the rules are these.
 
 - Branch. Choose a query of the unhit gap that has the fewest unstruck ones. If that fails, strike it.
-  A node fails once it has struck a whole unhit gap.
 - Orbits. With a query that failed, strike its images under symmetries that fix each chosen query.
-- Disjoint gaps. A node fails if more than `left` unhit gaps share no unstruck query.
-- Weights. The same with fractions of gaps, which may also strike queries. See `weights`.
+- Dominance. Below a query, and beside it once it has failed, strike those that hit no unhit gap which it misses.
+- Disjoint gaps. A node fails if an unhit gap is all struck, or if more than `left` of them share no unstruck query.
+  If just `left` do, strike the queries outside them.
 - Last query. It must lie in every unhit gap.
 """
 
@@ -22,23 +22,21 @@ from exactlearn_solvers.games.game import Permutations
 from exactlearn_solvers.runtime.jit import inner, kernel
 from exactlearn_solvers.runtime.limits import LimitReached
 from exactlearn_solvers.separating.reduction import Hitting
-from exactlearn_solvers.separating.weights import UNIT, add_weight, weigh
+from exactlearn_solvers.separating.swaps import add_weight
 from exactlearn_solvers.symmetry.groups import SAMPLES, point_orbits, stabiliser
 
 DEPTH, WORK, FOUND = range(3)
 SYMMETRIC_DEPTHS = 64
 FEW_LEFT = 3  # With no more queries to go, trying them all is quicker than choosing well.
 RANKED_GAPS = 1024
-ROOT_ROUNDS, ROUNDS, GATE = 200, 20, 1.5
 
 
 class Stack(NamedTuple):
     """The arrays from `chosen` on have a row per depth."""
 
     gaps: Words
-    weights: Ints
-    slopes: Ints
-    loads: Ints
+    tallies: Ints
+    sizes: NDArray[np.int32]
     scratch: Words
     generators: Permutations
     counters: Ints
@@ -46,7 +44,7 @@ class Stack(NamedTuple):
     chosen: Ints
     ends: Ints  # Depth d has `lists[ends[d]:ends[d + 1]]`.
     allowed: Words  # The unstruck queries.
-    groups: Ints  # The first and the last but one of the `generators` that fix the chosen queries.
+    groups: Ints  # The range of `generators` that fix the chosen queries.
     orbits: Ints
 
 
@@ -60,9 +58,8 @@ class Branching:
         self.budget = budget
         self._stack = stack = Stack(
             gaps=problem.gaps,
-            weights=np.zeros(count, np.int64),
-            slopes=np.empty(count, np.int64),
-            loads=np.empty(queries, np.int64),
+            tallies=np.empty(queries + 2, np.int64),
+            sizes=np.empty(count, np.int32),
             scratch=np.empty(words, np.uint64),
             generators=np.empty((len(group) + SAMPLES * SYMMETRIC_DEPTHS, queries), np.int32),
             counters=np.array([0, 0, NONE]),
@@ -146,27 +143,21 @@ def _until_symmetric(stack: Stack, budget: int, until: int) -> bool:
         if not node.size:
             counters[FOUND] = depth
             return False
-        pivot, smallest, disjoint = _examine(node, left)
-        if left > FEW_LEFT and pivot != NONE and smallest > 1 and GATE * disjoint >= left:
-            may_do, work = weigh(
-                stack.gaps, node.listed, node.size, node.allowed, left, ROUNDS if depth else ROOT_ROUNDS,
-                stack.weights, stack.slopes, stack.loads, stack.scratch,
-            )  # fmt: skip
-            counters[WORK] += work
-            pivot = _examine(node, left)[0] if may_do else NONE
+        if left > FEW_LEFT:
+            _sort(node, stack.sizes, stack.tallies)
+        pivot = _examine(node, left)
         if pivot != NONE and left == 2 and _last_two(node, pivot, at(stack.chosen, depth)):
             counters[FOUND] = depth + 2
             return False
         if pivot == NONE or left == 2:
             counters[DEPTH] -= 1
             continue
-        query = stack.chosen[depth] = _busiest(node, pivot, RANKED_GAPS if left > FEW_LEFT else 1, stack.loads)
+        query = stack.chosen[depth] = _busiest(node, pivot, RANKED_GAPS if left > FEW_LEFT else 1, stack.tallies)
         stack.ends[depth + 2] = stack.ends[depth + 1] + _descend(node, query)
         counters[DEPTH] += 1
-        # The child has its own copy, and this node is seen again only if the child fails.
-        node.allowed[query >> 6] &= ~bit(query)
         groups[depth + 1, 0] = groups[depth + 1, 1] = 0
         if groups[depth, 0] < groups[depth, 1]:
+            # The child has its own copy, and this node is seen again only if the child fails.
             orbits, images = stack.orbits[depth], 0
             for other in range(len(orbits)):
                 if orbits[other] == orbits[query]:
@@ -182,8 +173,34 @@ def _until_symmetric(stack: Stack, budget: int, until: int) -> bool:
 
 
 @inner
-def _examine(node: Node, left: int) -> tuple[int, int, int]:
-    """Return the gap to branch on or `NONE` if the node fails, its size, and a number of disjoint gaps."""
+def _sort(node: Node, sizes: NDArray[np.int32], places: Ints) -> None:
+    """Put the gaps with the fewest unstruck queries first, which gives more disjoint ones."""
+    words, copy = node.words, at(node.listed, node.size)
+    node.counters[WORK] += len(places) + node.size * (4 + words)
+    for size in range(len(places)):
+        places[size] = 0
+    for place in range(node.size):
+        copy[place] = node.listed[place]
+        sizes[place] = size = _size(node, copy[place])
+        places[size + 1] += 1
+    for size in range(1, len(places)):
+        places[size] += places[size - 1]
+    for place in range(node.size):
+        node.listed[places[sizes[place]]] = copy[place]
+        places[sizes[place]] += 1
+
+
+@inner
+def _size(node: Node, gap: int) -> int:
+    size = 0
+    for word in range(node.words):
+        size += popcount(node.gaps[gap * node.words + word] & node.allowed[word])
+    return size
+
+
+@inner
+def _examine(node: Node, left: int) -> int:
+    """Return the gap to branch on, or `NONE` if the node fails."""
     words, allowed, used = node.words, node.allowed, node.scratch
     node.counters[WORK] += 32 + 2 * node.size * words
     for word in range(words):
@@ -198,12 +215,14 @@ def _examine(node: Node, left: int) -> tuple[int, int, int]:
         if not shared:
             disjoint += 1
             if disjoint > left or not size:
-                return NONE, 0, 0
+                return NONE
             for word in range(words):
                 used[word] |= gap[word] & allowed[word]
         if size < smallest:
             pivot, smallest = node.listed[place], size
-    return pivot, smallest, disjoint
+    for word in range(words if disjoint == left else 0):
+        allowed[word] &= used[word]
+    return pivot
 
 
 @inner
@@ -218,10 +237,8 @@ def _busiest(node: Node, pivot: int, ranked: int, loads: Ints) -> int:
         loads[query] = 0
     add_weight(at(loads, 0), among, among, words, 1)
     for place in range(min(node.size, ranked)):
-        gap, size = at(node.gaps, node.listed[place] * words), 0
-        for word in range(words):
-            size += popcount(gap[word] & node.allowed[word])
-        node.counters[WORK] += add_weight(at(loads, 0), gap, among, words, UNIT // (size * size))
+        gap, size = at(node.gaps, node.listed[place] * words), _size(node, node.listed[place])
+        node.counters[WORK] += add_weight(at(loads, 0), gap, among, words, 2**30 // (size * size))
     for query in range(len(loads)):
         if best == NONE or loads[query] > loads[best]:
             best = query
@@ -230,14 +247,18 @@ def _busiest(node: Node, pivot: int, ranked: int, loads: Ints) -> int:
 
 @inner
 def _descend(node: Node, query: int) -> int:
-    """Give the child the unstruck queries and the gaps that `query` misses, and return how many those are."""
+    """Give the child the gaps that `query` misses, and return how many. Strike the queries that hit none of them."""
     words, count = node.words, 0
     missed, column = at(node.listed, node.size), at(node.gaps, query >> 6)
     for place in range(node.size):
         missed[count] = gap = node.listed[place]
         count += not column[gap * words] & bit(query)
     for word in range(words):
-        node.allowed[words + word] = node.allowed[word]
+        idle, place = node.allowed[word], 0
+        while idle and place < count:
+            idle &= ~node.gaps[missed[place] * words + word]
+            place += 1
+        node.allowed[word] = node.allowed[words + word] = node.allowed[word] ^ idle
     return count
 
 

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from exactlearn_solvers.bits.intrinsics import FULL, ONE, ZERO, at, bit, lowest, popcount
+from exactlearn_solvers.bits.intrinsics import FULL, ONE, ZERO, Pointer, at, bit, lowest, popcount
 from exactlearn_solvers.bits.sets import NONE, Ints, Words
 from exactlearn_solvers.runtime.jit import inner, lean_kernel
 from exactlearn_solvers.separating.reduction import Hitting
-from exactlearn_solvers.separating.weights import add_weight
 
 SIZE, CLOCK = range(2)
 
@@ -123,3 +122,16 @@ def _best_addition(
         if gains[query] and (best == NONE or (gains[query], -moved[query]) > (gains[best], -moved[best])):
             best = query
     return best, work
+
+
+@inner
+def add_weight(loads: Pointer, gap: Pointer, among: Pointer, words: int, weight: int) -> int:
+    """Add to the load of each query that is in both sets, and return the work done."""
+    work = 4
+    for word in range(words):
+        queries, own = gap[word] & among[word], at(loads, 64 * word)
+        work += 1 + popcount(queries)
+        while queries:
+            own[lowest(queries)] += weight
+            queries &= queries - ONE
+    return work
