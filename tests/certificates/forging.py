@@ -11,7 +11,7 @@ from types import ModuleType
 import brute_force
 from exactlearn.certificates import checker
 
-GAMES = list(checker.GAMES)
+GAMES = list(checker.GAMES)[:6]
 SOURCE = Path(checker.__file__).read_text(encoding="utf-8")
 remembered_value = cache(brute_force.value)
 

@@ -37,7 +37,7 @@ def test_certificates_of_format_1_stay_valid(saved):
     assert [el.check(saved(data)).status for data in FROZEN] == ["proved"] * len(FROZEN)
     used = {lemma["rule"] for document in documents for side in checker.RULES for lemma in document[side]}
     assert used == {rule for rules in checker.RULES.values() for rule in rules}
-    assert {document["measure"] for document in documents} == set(checker.GAMES)
+    assert {document["measure"] for document in documents} == set(list(checker.GAMES)[:6])
 
 
 @pytest.mark.parametrize(("data", "complaint"), MALFORMED, ids=[complaint for _, complaint in MALFORMED])
@@ -164,7 +164,7 @@ def test_save_and_load(saved, tmp_path):
     certificate.save(tmp_path / "copy.json")
     assert el.Certificate.load(tmp_path / "copy.json") == certificate == pickle.loads(pickle.dumps(certificate))
     with pytest.raises(el.InputError, match="is not a certificate: format must be 1"):
-        el.Certificate.load(saved(changed(format=2)))
+        el.Certificate.load(saved(changed(format=3)))
     with pytest.raises(el.InputError, match="cannot write"):
         certificate.save(tmp_path / "absent" / "copy.json")
 

@@ -22,17 +22,19 @@ from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, lru_cache, reduce
 from itertools import accumulate, chain, groupby, islice, repeat
-from math import ceil, floor
+from math import ceil, floor, inf
 from operator import and_, or_, sub
 from time import monotonic
 from typing import Any
 
 Matrix = list[list[int]]
-Query = tuple[int, int]  # An instance or a concept, and the rank of a radius (0 in a game without radii).
+Length = Fraction | float  # A whole number, a fraction or infinity, never a rounded number.
+Query = tuple[Any, int]  # A number or a labelling, and the rank of a radius (0 in a game without radii).
 Reply = tuple[Any, Any, Any]  # c(x), y and c(y), for the target c. None stands for a part that is absent.
 Replies = dict[Reply, int]  # Each reply, with the set of concepts that may give it.
+Steering = Callable[[int, list[int]], tuple[int, int]]  # From a case of a cover to the place and the set of its pair.
 
 size = int.bit_count
 
@@ -59,9 +61,15 @@ class GameDefinition(ABC):
     asks_concepts = False  # A query is a concept, not an instance.
     compares_labels = False  # Between instances. If so, a symmetry must rename the labels of all instances alike.
     counts_mistakes = False
+    asks_labellings = False  # Besides its `queries`, the learner may propose any labelling.
+    parameters = ""  # The fields of a certificate that it takes.
+    owed = 0  # The queries that are still to ask once the set is finished.
 
-    def __init__(self, matrix: Matrix, ranks: Matrix, eps: Fraction, goal: str, meter: Meter) -> None:
+    def __init__(
+        self, matrix: Matrix, ranks: Matrix, eps: Fraction, goal: str, meter: Meter, given: dict[str, Any] | None = None
+    ) -> None:
         self.matrix = matrix
+        self.given = given or {}  # The values of its parameters.
         self.n, self.m = len(matrix), len(matrix[0])
         self.everyone = (1 << self.n) - 1
         self.ranks = ranks  # ranks[x][y] is the place of d(x, y) among the distances from x.
@@ -69,10 +77,20 @@ class GameDefinition(ABC):
         self.meter = meter
         self.labels = LabelIndex(matrix, meter)
         self.near = cache(self._near)
+        self.check()
+
+    def check(self) -> None:
+        """Reject parameters with which the game is not defined."""
+        return
 
     @property
     def askable(self) -> int:
         return self.n if self.asks_concepts else self.m
+
+    @property
+    def is_countable(self) -> bool:
+        """The replies do not change, and `queries` lists every query."""
+        return self.is_monotone and not self.asks_labellings
 
     def radii(self, x: int) -> int:
         return max(self.ranks[x]) + 1 if self.takes_radius else 1
@@ -142,7 +160,8 @@ class Membership(GameDefinition):
 class Contrastive(GameDefinition):
     """The learner asks x, and is told c(x) and a *contrast*: an instance y with c(y) other than c(x), and c(y).
 
-    The contrast is any one from the first ring that holds one. If no ring does, the reply has none.
+    The contrast is any one from the first ring that holds one. If no ring does, the reply has none. An imperfect
+    teacher may name a substitute for it. With `ties`, each concept names only the first instance that it may.
     """
 
     compares_labels = True
@@ -151,7 +170,31 @@ class Contrastive(GameDefinition):
     def rings(self, query: Query, members: int) -> list[list[int]]:
         """Groups of instances, in the order in which they are searched for a contrast."""
 
+    def substitutes(self, x: int, contrast: int) -> Iterable[int]:
+        return [contrast]
+
     def replies(self, query: Query, members: int) -> Replies:
+        perfect = self.perfect_replies(query, members)
+        if not self.given:
+            return perfect
+        found: Replies = defaultdict(int)
+        for (label, contrast, _), givers in perfect.items():
+            self.meter.check(borrow=len(found) * self.labels.set_bytes)
+            if contrast is None:
+                found[label, None, None] = givers
+                continue
+            for y in self.substitutes(query[0], contrast):
+                for other, part in self.labels.split(y, givers).items():
+                    if other != label:
+                        found[label, y, other] |= part
+        if "ties" in self.given:
+            silent = members
+            for reply in sorted(found, key=lambda reply: reply[1] or 0):
+                found[reply] &= silent
+                silent &= ~found[reply]
+        return {reply: givers for reply, givers in found.items() if givers}
+
+    def perfect_replies(self, query: Query, members: int) -> Replies:
         x, _ = query
         rings = self.rings(query, members)
         found: Replies = {}
@@ -178,16 +221,39 @@ def nearest_first(distances: list[int]) -> list[list[int]]:
 
 
 class MinimumDistance(Contrastive):
-    """The contrast is a nearest one."""
+    """The contrast is a nearest one, or up to `slack` further from x, or up to `noise` away from a nearest one."""
 
     description = "queries with minimum-distance contrastive examples"
     is_monotone = True
     takes_distance = True
     takes_eps = True
+    parameters = "ties slack noise squared"
+
+    def check(self) -> None:
+        require(not {"slack", "noise"} <= self.given.keys(), "slack and noise exclude each other")
 
     def rings(self, query: Query, members: int) -> list[list[int]]:
         x, _ = query
         return nearest_first(self.ranks[x])
+
+    def substitutes(self, x: int, contrast: int) -> Iterable[int]:
+        lengths, squared = self.given["lengths"], "squared" in self.given
+        if slack := self.given.get("slack"):
+            return [y for y in range(self.m) if is_within(lengths[x][y], lengths[x][contrast], slack, squared)]
+        if noise := self.given.get("noise"):
+            return [y for y in range(self.m) if is_within(lengths[contrast][y], 0, noise, squared)]
+        return [contrast]
+
+
+@lru_cache(4096)
+def is_within(far: Length, near: Length, margin: Length, squared: bool) -> bool:
+    """Whether far <= near + margin or, if the first two are squares, whether that holds of their roots."""
+    if inf in (far, near, margin):
+        return inf in (near, margin)
+    if not squared:
+        return far <= near + margin
+    excess = far - near - margin**2
+    return excess <= 0 or excess**2 <= 4 * margin**2 * near
 
 
 class Proximity(Contrastive):
@@ -198,6 +264,7 @@ class Proximity(Contrastive):
     takes_distance = True
     takes_radius = True
     takes_eps = True
+    parameters = "ties"
 
     def rings(self, query: Query, members: int) -> list[list[int]]:
         x, radius = query
@@ -217,22 +284,140 @@ class DynamicMetric(Contrastive):
 
 
 class Equivalence(GameDefinition):
-    """The learner proposes a concept. It is accepted, or the reply is an instance y where it is wrong, and c(y)."""
+    """The learner proposes a hypothesis. It is accepted, or the reply is an instance y where it is wrong, and c(y).
+
+    The `hypotheses` are the concepts, or the rows of a larger matrix, or "all" labellings.
+    """
 
     description = "proper equivalence queries before the accepted one"
     is_monotone = True
     asks_concepts = True
+    parameters = "hypotheses"
+    first_proposal = 0  # The queries before it are membership queries.
+
+    def check(self) -> None:
+        self.asks_labellings = self.given.get("hypotheses") == "all"
+        self.hypotheses = [] if self.asks_labellings else self.given.get("hypotheses", self.matrix)
+        self.row_of = {tuple(labels): row for row, labels in enumerate(self.matrix)}
+        if not self.asks_labellings:
+            require(len(self.hypotheses[0]) == self.m, "hypotheses needs a column per instance")
+            require(self.row_of.keys() <= set(map(tuple, self.hypotheses)), "hypotheses must include every concept")
+        if self.given:
+            self.description = self.description.replace("proper ", "")
+
+    @property
+    def askable(self) -> int:
+        return self.first_proposal + len(self.hypotheses)
 
     def replies(self, query: Query, members: int) -> Replies:
-        proposal, _ = query
+        asked, _ = query
+        if type(asked) is int and asked < self.first_proposal:
+            return {(label, None, None): part for label, part in self.labels.split(asked, members).items()}
+        proposal = self.hypotheses[asked - self.first_proposal] if type(asked) is int else asked
         found: Replies = {}
-        for y, proposed in enumerate(self.matrix[proposal]):
+        for y, proposed in enumerate(proposal):
             for label, part in self.labels.split(y, members).items():
                 if label != proposed:
                     found[None, y, label] = part
-        if accepted := members & set_of([proposal]):
-            found[None, None, None] = accepted
+        row = self.row_of.get(tuple(proposal))
+        if row is not None and members >> row & 1:
+            found[None, None, None] = 1 << row
         return found
+
+    def plain_cost(self, members: int) -> int:
+        """If any labelling will do, propose the commonest labels, so that each counter-example halves the set."""
+        return halvings(size(members)) if self.asks_labellings else super().plain_cost(members)
+
+
+def halvings(count: int) -> int:
+    """log2, rounded down."""
+    return max(count.bit_length() - 1, 0)
+
+
+class MembershipAndEquivalence(Equivalence):
+    """Query x asks for c(x), and the proposals follow."""
+
+    description = "membership queries and proper equivalence queries before the accepted one"
+
+    def check(self) -> None:
+        super().check()
+        self.first_proposal = self.m
+
+
+class Littlestone(Equivalence):
+    """The adversary picks x, and the learner predicts c(x) and is then told it. Only a wrong prediction costs.
+
+    What the learner would predict until its next mistake is a labelling, and that mistake is a counter-example to it.
+    """
+
+    description = "mistakes of an online learner"
+    parameters = ""
+
+    def check(self) -> None:
+        self.given = {"hypotheses": "all"}
+        super().check()
+
+
+class Guesses(Membership):
+    """Membership queries, until the reply is the label `win`. That last query counts.
+
+    A last guess wins against one concept only, so it comes once the others are ruled out: the value is that of
+    membership queries and one more. The lemmas are about those.
+    """
+
+    description = "guesses, the winning one included,"
+    takes_eps = False
+    parameters = "win"
+    owed = 1
+
+    def check(self) -> None:
+        win = self.given.get("win")
+        require(all(win in labels for labels in self.matrix), "win must be a label of every concept")
+        require(all(column.count(win) < 2 for column in self.labels.columns), "a guess wins against two concepts")
+
+
+class Model(GameDefinition):
+    """A game given outright: `replies[q]` lists the replies to query q, each as the concepts that may give it."""
+
+    description = "queries of the game that the certificate lists"
+    is_monotone = True
+    takes_eps = True
+    parameters = "replies"
+
+    def check(self) -> None:
+        self.sets: list[list[int]] = self.given.get("replies", [])
+        for query, replies in enumerate(self.sets):
+            require(union(replies) == self.everyone, f"replies[{query}] leaves a concept without a reply")
+        for row in range(self.n):
+            self.check_ends(row)
+
+    def check_ends(self, row: int) -> None:
+        """The plain cost needs a query that rules out a concept of each unfinished set, here of those with this row."""
+        confusable = self.everyone
+        for replies in self.sets:
+            self.meter.check()
+            confusable &= union(reply for reply in replies if reply >> row & 1)
+            if confusable == 1 << row:
+                return
+        pending = {confusable}
+        while pending:
+            members = pending.pop()
+            self.meter.check(borrow=len(pending) * self.labels.set_bytes)
+            if not self.is_finished(members):
+                dividing = next((one for one in self.sets if not any(inside(members, reply) for reply in one)), [])
+                require(dividing, f"replies: the game need never end if the target is concept {row}")
+                pending |= {members & reply for reply in dividing if reply >> row & 1}
+
+    @property
+    def askable(self) -> int:
+        return len(self.sets)
+
+    def replies(self, query: Query, members: int) -> Replies:
+        parts = enumerate(reply & members for reply in self.sets[query[0]])
+        return {(place, None, None): part for place, part in parts if part}
+
+    def plain_class_cost(self) -> int:
+        return self.plain_cost(self.everyone)
 
 
 class SelfDirected(Membership):
@@ -243,8 +428,8 @@ class SelfDirected(Membership):
     counts_mistakes = True
 
     def plain_cost(self, members: int) -> int:
-        """Predict the commonest label, so that each mistake halves the set. This is log2 of its size, rounded down."""
-        return 0 if self.is_finished(members) else size(members).bit_length() - 1
+        """Predict the commonest label, so that each mistake halves the set."""
+        return halvings(size(members))
 
 
 GAMES: dict[str, type[GameDefinition]] = {
@@ -254,6 +439,10 @@ GAMES: dict[str, type[GameDefinition]] = {
     "cs_dyn": DynamicMetric,
     "eq": Equivalence,
     "sd": SelfDirected,
+    "mq_eq": MembershipAndEquivalence,
+    "littlestone": Littlestone,
+    "guesses": Guesses,
+    "model": Model,
 }
 
 
@@ -296,6 +485,31 @@ class Symmetry:
     def of_query(self, query: Query) -> Query:
         x, radius = query
         return self.asked[x], radius
+
+
+class GameSymmetry(Symmetry):
+    """Permutations of the rows and the queries that map the replies to each query onto those to its image."""
+
+    def __init__(self, game: GameDefinition, rows: list[int], queries: list[int]) -> None:
+        require(game.is_countable, "the game's replies cannot all be listed")
+        require(sorted(rows) == list(range(game.n)), "concepts is not a permutation")
+        require(sorted(queries) == list(range(len(game.queries))), "queries is not a permutation")
+        self.rows = rows
+        self.images = {query: game.queries[image] for query, image in zip(game.queries, queries)}
+        by_query, image_of = game.index.by_query, cache(self.of_set)
+        for replies, image in zip(by_query, queries):
+            game.meter.check(borrow=image_of.cache_info().currsize * game.labels.set_bytes)
+            require(set(map(image_of, replies)) == set(by_query[image]), "it changes the replies")
+        for row in range(game.n) if game.eps else []:
+            game.meter.check()
+            require(self.of_set(game.near(row)) == game.near(rows[row]), "it changes which concepts are near")
+
+    def of_query(self, query: Query) -> Query:
+        return self.images[query]
+
+
+def moved_query(symmetry: Symmetry, query: Query) -> Query:
+    return symmetry.of_query(query)
 
 
 def is_one_to_one(pairs: set[tuple[int, int]]) -> bool:
@@ -348,10 +562,8 @@ class StrategyLemma(Lemma):
 
     def ask(self) -> None:
         """Every reply to the query leaves a set that costs less."""
-        x = number(self.given.get("query"), self.game.askable, "query")
-        radius = number(self.given.get("radius", 0), self.game.radii(x), "radius")
         self.game.meter.check()
-        parts = set(self.game.replies((x, radius), self.members).values())
+        parts = set(self.game.replies(read_query(self.game, self.given), self.members).values())
         missing = {part for part in parts if not self.costs_less(part, self.children)}
         missing = self.unreached(missing, parts, Symmetry.of_set)
         solved = parts - missing
@@ -388,10 +600,16 @@ class AdversaryLemma(Lemma):
         require(not game.is_finished(members), "the set is finished already")
         require(all(inside(child, members) for child in self.children), "a child is not inside the set")
         require(all(move.of_set(members) == members for move in self.symmetries), "a symmetry moves the set")
-        missing = self.queries_without_a_kept_subset() if game.is_monotone else set(game.queries)
+        if game.asks_labellings:
+            require(any(map(self.is_fork, range(game.m))), "the adversary has no reply to some labelling")
+        missing = self.queries_without_a_kept_subset() if game.is_monotone and game.queries else set(game.queries)
         missing = {query for query in missing if not self.has_reply(query)}
-        missing = self.unreached(missing, game.queries, Symmetry.of_query)
+        missing = self.unreached(missing, game.queries, moved_query)
         require(not missing, f"the adversary has no reply to query {min(missing, default=None)}")
+
+    def is_fork(self, x: int) -> bool:
+        """Two labels at x each keep a hard part. No labelling has both, so one of them is a counter-example."""
+        return sum(map(self.holds_a_hard_set, self.game.labels.split(x, self.members).values())) > 1
 
     def queries_without_a_kept_subset(self) -> set[Query]:
         """In a monotone game a reply need only keep a hard subset, and the index finds all such replies at once."""
@@ -402,7 +620,7 @@ class AdversaryLemma(Lemma):
             good_replies |= index.keeping_two(self.rows)
         else:
             good_replies |= self.replies_keeping_all
-        return self.unreached(index.queries_without(good_replies), self.game.queries, Symmetry.of_query)
+        return self.unreached(index.queries_without(good_replies), self.game.queries, moved_query)
 
     @cached_property
     def replies_keeping_all(self) -> int:
@@ -416,11 +634,11 @@ class AdversaryLemma(Lemma):
             is_wasted = part == self.members
             if is_wasted or part in self.children or self.is_plainly_hard(part):
                 return True
-        return self.game.is_monotone and max(map(size, parts)) > self.most_within(self.bound - 2)
+        return self.game.is_countable and max(map(size, parts)) > self.most_within(self.bound - 2)
 
     def counting(self) -> None:
         """The set is too large to finish with fewer queries."""
-        require(self.game.is_monotone, "counting needs replies that do not change")
+        require(self.game.is_countable, "counting needs replies that do not change")
         require(size(self.members) > self.most_within(self.bound - 1), "the set is too small for counting")
 
     def most_within(self, budget: int) -> int:
@@ -455,7 +673,7 @@ class AdversaryLemma(Lemma):
 
     def packing(self) -> None:
         """Every query has a reply that rules out at most one concept of the set."""
-        require(self.game.is_monotone, "a packing needs replies that do not change")
+        require(self.game.is_countable, "a packing needs replies that do not change")
         require(self.game.capacity == 1, "a packing needs a game that only single concepts finish")
         good_replies = self.game.index.keeping_all_but_one(self.rows)
         require(not self.game.index.queries_without(good_replies), "a query rules out two of the packing")
@@ -467,43 +685,13 @@ class AdversaryLemma(Lemma):
         given = listed(self.given.get("cuts"), "cuts")
         spare = number(self.given.get("spare", 0), self.bound, "spare")
         keep = number(self.given.get("keep", 1), game.n, "keep")
-        require(game.is_monotone, "a cover needs replies that do not change")
+        require(game.is_countable, "a cover needs replies that do not change")
         require(keep >= self.most_within(spare), "the spare queries might finish more concepts than keep")
         game.meter.check(borrow=len(given) * game.labels.set_bytes)
         cuts = [set_of(numbers(cut, game.n, f"cuts[{place}]")) for place, cut in enumerate(given)]
         good_replies = union(game.index.keeping_all(set(self.rows).difference(cut)) for cut in given)
         require(not game.index.queries_without(good_replies), "a query rules out more than a cut")
-        self.refute_covers(cuts, self.bound - 1 - spare, keep)
-
-    def refute_covers(self, cuts: list[int], most: int, keep: int) -> None:
-        """Any `most` cuts leave more than `keep` concepts. The lemma's pairs steer the analysis of cases."""
-        game = self.game
-        pairs = list(enumerate(listed(self.given.get("pairs"), "pairs")))[::-1]
-        # A case: what the cuts taken so far leave, how many more may be taken, and from where on in which list.
-        cases = [(self.members, most, list(range(len(cuts))), 0)]
-        while cases:
-            left, budget, order, first = cases.pop()
-            set_bytes = (len(cases) + 2 * len(cuts)) * game.labels.set_bytes
-            game.meter.check(borrow=set_bytes + 8 * len(cuts) * (most - budget))
-            losses = {cut: loss for cut in order[first:] if (loss := size(cuts[cut] & left))}
-            largest = sorted(losses.values(), reverse=True)
-            excess = size(left) - keep
-            if sum(largest[:budget]) < excess:
-                continue  # Even the largest cuts leave too many.
-            require(excess > 0, "some cuts leave too few concepts")
-            require(pairs, "the pairs end before every case is closed")
-
-            place, rows = pairs.pop()
-            pair = set_of(numbers(rows, game.n, f"pairs[{place}]"))
-            order = sorted(sorted(losses), key=losses.__getitem__, reverse=True)
-            if pair:  # A cover must take a cut that meets the pair.
-                require(size(pair) == 2 and inside(pair, left), f"pairs[{place}] is not two of the concepts left")
-                require(keep == 1, f"pairs[{place}] must be empty, as keep is not 1")
-                order.sort(key=lambda cut: not cuts[cut] & pair)
-                firsts = [i for i, cut in enumerate(order) if cuts[cut] & pair]
-            else:  # It must take some cut, and cannot begin where those that follow are too small.
-                firsts = [i for i, total in enumerate(window_sums(largest, budget)) if total >= excess]
-            cases += [(left & ~cuts[order[i]], budget - 1, order, i + 1) for i in reversed(firsts)]
+        refute_covers(self.members, cuts, self.bound - 1 - spare, keep, read_pairs(self.given, game.n), game.meter)
 
     def mistakes(self) -> None:
         """Wherever the set's concepts disagree, two labels each keep a hard part."""
@@ -521,6 +709,32 @@ class AdversaryLemma(Lemma):
         return self.is_plainly_hard(part) or any(inside(child, part) for child in self.children)
 
 
+def refute_covers(members: int, cuts: list[int], most: int, keep: int, steer: Steering, meter: Meter) -> None:
+    """Any `most` cuts leave more than `keep` of the members. Whatever `steer` says, the cases are complete."""
+    set_bytes = 100 + members.bit_length() // 7
+    # A case: what the cuts taken so far leave, how many more may be taken, and from where on in which list.
+    cases = [(members, most, list(range(len(cuts))), 0)]
+    while cases:
+        left, budget, order, first = cases.pop()
+        meter.check(borrow=(len(cases) + 2 * len(cuts)) * set_bytes + 8 * len(cuts) * (most - budget))
+        losses = {cut: loss for cut in order[first:] if (loss := size(cuts[cut] & left))}
+        largest = sorted(losses.values(), reverse=True)
+        excess = size(left) - keep
+        if sum(largest[:budget]) < excess:
+            continue  # Even the largest cuts leave too many.
+        require(excess > 0, "some cuts leave too few concepts")
+
+        order = sorted(sorted(losses), key=losses.__getitem__, reverse=True)
+        place, pair = steer(left, order)
+        if pair:  # They cannot all stay, so a cover must take a cut that meets them.
+            require(size(pair) == keep + 1 and inside(pair, left), f"pairs[{place}] is not {keep + 1} of those left")
+            order.sort(key=lambda cut: not cuts[cut] & pair)
+            firsts = [i for i, cut in enumerate(order) if cuts[cut] & pair]
+        else:  # It must take some cut, and cannot begin where those that follow are too small.
+            firsts = [i for i, total in enumerate(window_sums(largest, budget)) if total >= excess]
+        cases += [(left & ~cuts[order[i]], budget - 1, order, i + 1) for i in reversed(firsts)]
+
+
 SIDES: dict[str, type[Lemma]] = {"strategy": StrategyLemma, "adversary": AdversaryLemma}
 RULES = {  # The fields that a lemma may have besides its rule, set and bound.
     "strategy": {"ask": "query radius children symmetries", "predict": "steps children"},
@@ -535,40 +749,94 @@ RULES = {  # The fields that a lemma may have besides its rule, set and bound.
 RULES_FOR_MISTAKES = ("predict", "mistakes")  # The other rules are for games in which each query costs one.
 
 
-class Proof:
-    """A verified certificate. Making one raises `Rejected` or `Stopped`, with the place."""
+class Claim(ABC):
+    """A kind of claim. Making one reads the question, and `verify` checks the proof by the kind's own rules."""
+
+    fields = ""  # Those of a certificate that it takes, besides the common ones and its game's.
+    is_fractional = False  # If so, a bound may be a fraction, written like "29/9".
+    game: GameDefinition
+    quantity: str  # In the words of the statement.
+    expression: str  # As `solve` takes it.
 
     def __init__(self, document: dict[str, Any], meter: Meter) -> None:
-        self.document = record(document, FIELDS, "the certificate")
-        self.game = game = read_game(document, meter)
-        self.lower, self.upper = read_bounds(document)
-        self.names = read_names(document, game)
-        self.lists = read_lists(document, game)
+        self.document, self.meter = document, meter
+        self.lower, self.upper = read_bounds(document, self.is_fractional)
 
-        # The lemmas that bound the cost of the whole class.
+    @abstractmethod
+    def verify(self) -> None: ...
+
+
+class Lemmas:
+    """The verified lemmas of a game, and the bounds that they give for the whole class."""
+
+    def __init__(self, document: dict[str, Any], game: GameDefinition) -> None:
+        self.game, self.lists = game, read_lists(document, game)
         self.strategies = [lemma for lemma in self.lists["strategy"] if lemma.members == game.everyone]
         self.adversaries = [one for one in self.lists["adversary"] if one.members == game.everyone or game.is_monotone]
         plain_lower = 0 if game.is_finished(game.everyone) else 1
-        most = min([game.plain_class_cost(), *(lemma.bound for lemma in self.strategies)])
-        least = max([plain_lower, *(lemma.bound for lemma in self.adversaries)])
-        require(most <= self.upper, f"upper: the strategy proves only {most}")
-        require(least >= self.lower, f"lower: the adversary proves only {least}")
+        self.most = min([game.plain_class_cost(), *(lemma.bound for lemma in self.strategies)])
+        self.least = max([plain_lower, *(lemma.bound for lemma in self.adversaries)])
 
-    @property
-    def statement(self) -> str:
-        game = self.game
-        if not game.eps:
+
+class WorstCase(Claim):
+    """The cost of the whole class in a game."""
+
+    fields = "eps goal symmetries strategy adversary"
+
+    def __init__(self, document: dict[str, Any], meter: Meter) -> None:
+        self.game = game = read_game(document, meter)
+        super().__init__(document, meter)
+        if game.owed:
+            task = "hit the target"
+        elif not game.eps:
             task = "identify the target"
         elif game.goal == "hypothesis":
             task = f"name a concept of the class that differs from the target on less than {game.eps} of the instances"
         else:
             task = f"leave only concepts that differ from each other on at most {game.eps} of the instances"
+        self.quantity = f"least worst-case number of {game.description} needed to {task}"
+        self.expression = expression(document["measure"], document, game.parameters)
+
+    def verify(self) -> None:
+        self.lemmas = Lemmas(self.document, self.game)
+        least, most = self.lemmas.least + self.game.owed, self.lemmas.most + self.game.owed
+        require(most <= self.upper, f"upper: the strategy proves only {most}")
+        require(least >= self.lower, f"lower: the adversary proves only {least}")
+
+
+CLAIMS: dict[str, type[Claim]] = {}  # The measures that are no game's worst case.
+
+
+def expression(name: str, document: dict[str, Any], fields: str) -> str:
+    """A measure with its parameters. A table is only pointed at."""
+    values = {field: document[field] for field in fields.split() if field in document}
+    texts = [f"{key}={'as listed' if type(value) is list else str(value).lower()}" for key, value in values.items()]
+    return f"{name}({', '.join(texts)})" if texts else name
+
+
+class Proof:
+    """A verified certificate. Making one raises `Rejected` or `Stopped`, with the place."""
+
+    def __init__(self, document: dict[str, Any], meter: Meter) -> None:
+        self.document = document
+        self.claim = claim = read_claim(document, meter)
+        self.game, self.lower, self.upper = claim.game, claim.lower, claim.upper
+        self.names = read_names(document, self.game)
+        claim.verify()
+
+    @property
+    def statement(self) -> str:
+        game, claim = self.game, self.claim
         amount = f"at least {self.lower} and at most" if self.lower < self.upper else "exactly"
-        given, was = ("matrix and distance", "were") if game.takes_distance else ("matrix", "was")
+        parts = [part for part in ("distance", "hypotheses", "replies") if type(self.document.get(part)) is list]
+        given, was = " and ".join(["matrix", *parts]), "were" if parts else "was"
         text = (
-            f"For the {given} in the certificate (concepts: {game.n}, instances: {game.m}), the least worst-case number"
-            f" of {game.description} needed to {task} ({self.document['measure']}) is {amount} {self.upper}."
+            f"For the {given} in the certificate (concepts: {game.n}, instances: {game.m}), the {claim.quantity}"
+            f" ({claim.expression}) is {amount} {self.upper}."
         )
+        if isinstance(game, Model):
+            name = json.dumps(self.names.get("measure", "any model")[:200])
+            text += f" The certificate carries its own game: that its replies are those of {name} was not checked."
         if "class" in self.names:
             text += f" Only the {given} {was} checked, not the name {json.dumps(self.names['class'][:200])}."
         return text
@@ -655,7 +923,7 @@ class ReplyIndex:
 
     def __init__(self, game: GameDefinition) -> None:
         self.meter = game.meter
-        self.width = game.n // 8 + 1
+        self.width, self.set_bytes = game.n // 8 + 1, 100
         self.by_query: list[list[int]] = []  # The replies to each query as a list,
         self.offers: dict[Query, int] = {}  # and as a set.
         places: dict[bytes, tuple[int, int]] = {}  # Each distinct reply's bit, and the one copy of it that is kept.
@@ -675,7 +943,7 @@ class ReplyIndex:
     def _keeping(self, row: int) -> int:
         """The replies that keep this concept: its bit of every reply, read as a binary numeral."""
         self.meter.check(keep=self.set_bytes)
-        return int(self.packed[row // 8 :: self.width].translate(self.DIGITS[row % 8]), 2)
+        return int(b"0" + self.packed[row // 8 :: self.width].translate(self.DIGITS[row % 8]), 2)
 
     def keeping_all(self, rows: Iterable[int]) -> int:
         self.meter.check()
@@ -739,8 +1007,10 @@ class Meter:
 
 # ==== The plumbing: reading the file ==================================================================================
 
-FORMAT = 1
-FIELDS = "format measure value lower upper matrix distance eps goal symmetries strategy adversary names"
+FORMATS = (1, 2)  # The second only adds measures and fields.
+FIELDS = "format measure value lower upper matrix distance names"
+ONLY_VALUES = {"ties": "first", "squared": True}
+FRACTION = r"[0-9]{1,600}(/[1-9][0-9]{0,599})?"
 
 
 def number(value: Any, below: int, name: str, least: int = 0) -> int:
@@ -776,55 +1046,135 @@ def grid(value: Any, name: str, least: int) -> Matrix:
     return value
 
 
-def read_game(document: dict[str, Any], meter: Meter) -> GameDefinition:
+def read_claim(document: dict[str, Any], meter: Meter) -> Claim:
     measure = document.get("measure", "")
-    require(measure in list(GAMES), f"measure must be one of {', '.join(GAMES)}")
+    require(measure in [*GAMES, *CLAIMS], f"measure must be one of {', '.join([*GAMES, *CLAIMS])}")
+    claim = CLAIMS.get(measure, WorstCase)(document, meter)
+    record(document, f"{FIELDS} {claim.fields} {claim.game.parameters}", "the certificate")
+    return claim
+
+
+def read_game(document: dict[str, Any], meter: Meter, measure: Any = None) -> GameDefinition:
+    measure = document["measure"] if measure is None else measure
+    require(measure in list(GAMES), f"game must be one of {', '.join(GAMES)}")
     definition = GAMES[measure]
     matrix = grid(document.get("matrix"), "matrix", -MAX_NUMBER)
     require(len(set(map(str, matrix))) == len(matrix), "matrix has two equal rows")
+    fields = [field for field in definition.parameters.split() if field in document]
+    given = {field: read_parameter(field, document[field], len(matrix), meter) for field in fields}
     ranks = []
     if definition.takes_distance:
-        ranks = read_ranks(document.get("distance"), len(matrix[0]))
+        lengths = read_distance(document.get("distance"), len(matrix[0]), meter)
+        ranks = list(map(ranks_of, lengths))
+        given |= {"lengths": lengths} if given else {}
     else:
         require("distance" not in document, f"distance does not apply to {measure}")
     eps = document.get("eps", "0")
-    require(type(eps) is str and re.fullmatch(r"[0-9]{1,600}(/[1-9][0-9]{0,599})?", eps), "eps must read like 1/3")
+    require(type(eps) is str and re.fullmatch(FRACTION, eps), "eps must read like 1/3")
     goal = document.get("goal", "hypothesis")
     require(goal in ("hypothesis", "diameter"), "goal must be hypothesis or diameter")
     largest_eps = 1 if definition.takes_eps else 0
     require(Fraction(eps) <= largest_eps, f"eps is out of range for {measure}")
-    return definition(matrix, ranks, Fraction(eps), goal, meter)
+    return definition(matrix, ranks, Fraction(eps), goal, meter, given)
 
 
-def read_ranks(given: Any, instances: int) -> Matrix:
-    """Each distance as its place among those of its row, where the diagonal counts as 0."""
-    distance = grid(given, "distance", 0)
-    require(len(distance) == len(distance[0]) == instances, "distance needs a row and a column per instance")
-    ranks = []
-    for x, row in enumerate(distance):
-        row = [*row[:x], 0, *row[x + 1 :]]
-        rank = {value: place for place, value in enumerate(sorted(set(row)))}
-        ranks.append([rank[value] for value in row])
-    return ranks
+def read_parameter(field: str, value: Any, concepts: int, meter: Meter) -> Any:
+    if field in ("slack", "noise"):
+        require(read_length(value, field) > 0, f"{field} must be more than 0")
+        return read_length(value, field)
+    if field == "win":
+        return number(value, MAX_NUMBER, field, -MAX_NUMBER)
+    if field == "hypotheses":
+        return value if value == "all" else grid(value, field, -MAX_NUMBER)
+    if field == "replies":
+        return [read_sets(one, concepts, f"replies[{query}]", meter) for query, one in enumerate(listed(value, field))]
+    only = ONLY_VALUES[field]
+    require(type(value) is type(only) and value == only, f"{field} must be {json.dumps(only)}, or left out")
+    return value
 
 
-def read_bounds(document: dict[str, Any]) -> tuple[int, int]:
-    lower = number(document.get("lower"), MAX_NUMBER, "lower")
-    upper = number(document.get("upper"), MAX_NUMBER, "upper")
+def read_sets(value: Any, concepts: int, name: str, meter: Meter) -> list[int]:
+    meter.check(keep=len(listed(value, name)) * (100 + concepts // 7))
+    return [set_of(numbers(rows, concepts, f"{name}[{place}]")) for place, rows in enumerate(value)]
+
+
+def read_length(value: Any, name: str) -> Length:
+    if value == "inf":
+        return inf
+    if type(value) is str and re.fullmatch(FRACTION, value):
+        return Fraction(value)
+    return number(value, MAX_NUMBER, name)
+
+
+def read_distance(given: Any, instances: int, meter: Meter) -> list[list[Length]]:
+    """The diagonal counts as 0."""
+    rows = [listed(row, f"distance[{x}]") for x, row in enumerate(listed(given, "distance"))]
+    require({len(rows), *map(len, rows)} == {instances}, "distance needs a row and a column per instance")
+    require(instances**2 <= MAX_CELLS, f"distance must have 1 to {MAX_CELLS} cells")
+    lengths = []
+    for x, row in enumerate(rows):
+        meter.check()
+        row = [
+            entry if type(entry) is int and 0 <= entry < MAX_NUMBER else read_length(entry, f"distance[{x}][{y}]")
+            for y, entry in enumerate(row)
+        ]
+        lengths.append([*row[:x], 0, *row[x + 1 :]])
+    return lengths
+
+
+def ranks_of(lengths: list[Length]) -> list[int]:
+    rank = {value: place for place, value in enumerate(sorted(set(lengths)))}
+    return [rank[value] for value in lengths]
+
+
+def read_bounds(document: dict[str, Any], is_fractional: bool) -> tuple[Any, Any]:
+    def bound(name: str) -> Any:
+        given = document.get(name)
+        if is_fractional and type(given) is str and re.fullmatch(FRACTION, given):
+            return Fraction(given)
+        return number(given, MAX_NUMBER, name)
+
+    lower, upper = bound("lower"), bound("upper")
     value = document.get("value")
-    due = lower if lower == upper else None
+    due = document["lower"] if lower == upper else None
     require(type(value) is type(due) and value == due, "value must be both bounds, or null if they differ")
     return lower, upper
 
 
 def read_names(document: dict[str, Any], game: GameDefinition) -> dict[str, Any]:
-    names = record(document.get("names", {}), "class distance concepts instances labels", "names")
+    single = ["class", "distance", "measure"]
+    names = record(document.get("names", {}), " ".join(single) + " concepts instances labels queries replies", "names")
     for key, entry in names.items():
-        texts = [entry] if key in ("class", "distance") else listed(entry, f"names.{key}")
+        texts = [entry] if key in single else listed(entry, f"names.{key}")
         require(all(type(text) is str for text in texts), f"names.{key} must be text")
         count = {"concepts": game.n, "instances": game.m}.get(key, len(texts))
         require(len(texts) == count, f"names.{key} must have {count} entries")
     return names
+
+
+def read_labelling(value: Any, instances: int, name: str) -> tuple[int, ...]:
+    require(len(numbers(value, MAX_NUMBER, name, -MAX_NUMBER)) == instances, f"{name} must label every instance")
+    return tuple(value)
+
+
+def read_query(game: GameDefinition, given: dict[str, Any]) -> Query:
+    asked = given.get("query")
+    if game.asks_labellings and type(asked) is list:
+        return read_labelling(asked, game.m, "query"), number(given.get("radius", 0), 1, "radius")
+    x = number(asked, game.askable, "query")
+    return x, number(given.get("radius", 0), game.radii(x), "radius")
+
+
+def read_pairs(given: dict[str, Any], count: int) -> Steering:
+    """The entries of `pairs` steer the cases of a cover, one each."""
+    pairs = list(enumerate(listed(given.get("pairs"), "pairs")))[::-1]
+
+    def steer(left: int, cuts: list[int]) -> tuple[int, int]:
+        require(pairs, "the pairs end before every case is closed")
+        place, rows = pairs.pop()
+        return place, set_of(numbers(rows, count, f"pairs[{place}]"))
+
+    return steer
 
 
 def read_lists(document: dict[str, Any], game: GameDefinition) -> dict[str, list[Any]]:
@@ -846,8 +1196,12 @@ def read_lists(document: dict[str, Any], game: GameDefinition) -> dict[str, list
 
 
 def read_symmetry(game: GameDefinition, given: Any) -> Symmetry:
-    record(given, "concepts instances", "it")
+    # The matrix's symmetries need not keep a game's parameters, but the lemmas of guesses are those of mq.
+    keeps_matrix = isinstance(game, Guesses) or not (game.given or isinstance(game, MembershipAndEquivalence | Model))
+    record(given, "concepts instances" if keeps_matrix else "concepts queries", "it")
     rows = numbers(given.get("concepts"), game.n, "concepts")
+    if not keeps_matrix:
+        return GameSymmetry(game, rows, numbers(given.get("queries"), len(game.queries), "queries"))
     columns = numbers(given.get("instances"), game.m, "instances")
     return Symmetry(game, rows, columns)
 
@@ -911,9 +1265,7 @@ def parse(data: bytes) -> dict[str, Any]:
     except ValueError as error:
         raise Rejected(f"the file is not JSON: {error}") from None
     version = document.get("format") if type(document) is dict else None
-    require(
-        type(version) is int and version == FORMAT, f"format must be {FORMAT} for this checker, not {version!a:.40}"
-    )
+    require(type(version) is int and version in FORMATS, f"format must be 1 or 2 here, not {version!a:.40}")
     return document
 
 

@@ -1,19 +1,25 @@
 """A verified proof in plain words and in the user's names. Nothing here is trusted: the checker has had its say."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from exactlearn.certificates.checker import (
     AdversaryLemma,
+    Equivalence,
     Lemma,
+    Lemmas,
+    Littlestone,
+    Model,
     Proof,
     Query,
     Replies,
     Reply,
     Stopped,
     Symmetry,
+    WorstCase,
     inside,
+    read_query,
     rows_of,
     set_of,
 )
@@ -29,7 +35,10 @@ Line = tuple[str, Lemma | None]  # Words, and the lemma that they appeal to.
 def text(proof: Proof, max_lines: int | None = MAX_LINES) -> str:
     """Write both sides as indented text. A lemma is proved where it is first used, and cited by its place after."""
     proof.game.meter.next_report = math.inf
-    return "\n\n".join(_cut(side.lines(), max_lines) for side in (_Strategy(proof), _Adversary(proof)))
+    claim = proof.claim
+    assert isinstance(claim, WorstCase)
+    sides = _Strategy(proof, claim.lemmas, proof.upper), _Adversary(proof, claim.lemmas, proof.lower)
+    return "\n\n".join(_cut(side.lines(), max_lines) for side in sides)
 
 
 def _cut(lines: Iterator[str], max_lines: int | None) -> str:
@@ -54,9 +63,10 @@ class _Side:
 
     key: str
 
-    def __init__(self, proof: Proof) -> None:
-        self.proof, self.game = proof, proof.game
-        self.tags = {lemma: f"{self.key[0].upper()}{place}" for place, lemma in enumerate(proof.lists[self.key])}
+    def __init__(self, proof: Proof, lemmas: Lemmas, bound: int) -> None:
+        self.proof, self.lemmas, self.game = proof, lemmas, lemmas.game
+        self.bound = bound - self.game.owed
+        self.tags = {lemma: f"{self.key[0].upper()}{place}" for place, lemma in enumerate(lemmas.lists[self.key])}
 
     def opening(self) -> Iterator[Line]:
         raise NotImplementedError
@@ -97,7 +107,12 @@ class _Side:
         return "{" + "; ".join(self.name("concepts", row) for row in rows_of(members)) + "}"
 
     def cost(self, amount: int) -> str:
-        return _count(amount, "mistake" if self.game.counts_mistakes else "query")
+        is_mistake = self.game.counts_mistakes or isinstance(self.game, Littlestone)
+        return _count(amount, "mistake" if is_mistake else "query")
+
+    def labelling(self, labels: Sequence[int]) -> str:
+        shown = [self.name("labels", label) for label in labels[:MAX_NAME]] + ["..."] * (len(labels) > MAX_NAME)
+        return ("" if all(len(label) == 1 for label in shown) else " ").join(shown)
 
     def replies(self, query: Query, lemma: Lemma) -> Replies:
         self.game.meter.check()
@@ -105,8 +120,13 @@ class _Side:
 
     def query(self, query: Query) -> str:
         x, radius = query
-        if self.game.asks_concepts:
-            return f"propose {self.name('concepts', x)}"
+        if isinstance(x, tuple):
+            return f"{'predict by' if isinstance(self.game, Littlestone) else 'propose'} {self.labelling(x)}"
+        if isinstance(self.game, Model):
+            return f"ask {self.name('queries', x)}"
+        if isinstance(self.game, Equivalence) and (row := x - self.game.first_proposal) >= 0:
+            is_proper = not self.game.given
+            return f"propose {self.name('concepts', row) if is_proper else self.labelling(self.game.hypotheses[row])}"
         words = f"ask {self.name('instances', x)}"
         if not self.game.takes_radius:
             return words
@@ -116,8 +136,10 @@ class _Side:
         farthest = self.name("instances", self.game.ranks[x].index(radius))
         return f"{words} as far as {farthest}"
 
-    def answer(self, reply: Reply) -> str:
+    def answer(self, query: Query, reply: Reply) -> str:
         label, y, other = reply
+        if isinstance(self.game, Model):
+            return self.name("replies", sum(map(len, self.game.sets[: query[0]])) + label)
         contrast = "" if y is None else f"{self.name('instances', y)} is {self.name('labels', other)}"
         if label is None:
             return contrast or "accepted"
@@ -131,11 +153,11 @@ class _Strategy(_Side):
 
     def opening(self) -> Iterator[Line]:
         game = self.game
-        yield f"The learner can do with {self.cost(self.proof.upper)}.", None
-        best = min(self.proof.strategies, key=lambda lemma: lemma.bound, default=None)
-        if best is not None and best.bound <= self.proof.upper:
+        yield f"The learner can do with {self.cost(self.bound)}{', and then the winning guess' * game.owed}.", None
+        best = min(self.lemmas.strategies, key=lambda lemma: lemma.bound, default=None)
+        if best is not None and best.bound <= self.bound:
             yield "", best
-        elif game.plain_cost(game.everyone) <= self.proof.upper:
+        elif game.plain_cost(game.everyone) <= self.bound:
             yield self.plainly(game.everyone), None
         else:
             yield f"Each round can reveal the label of one more of the {game.m} instances.", None
@@ -145,7 +167,7 @@ class _Strategy(_Side):
         return f"{words} {self.query(self.asked(lemma))}" if lemma.rule == "ask" else words
 
     def asked(self, lemma: Lemma) -> Query:
-        return lemma.given["query"], lemma.given.get("radius", 0)
+        return read_query(self.game, lemma.given)
 
     def plainly(self, members: int) -> str:
         game, rows = self.game, rows_of(members)
@@ -158,13 +180,15 @@ class _Strategy(_Side):
             centre = rows_of(game.centres(members))[0]
             return f"{left}; answer {self.name('concepts', centre)}, which is close enough to each"
         most = self.cost(game.plain_cost(members))
-        if game.counts_mistakes:
+        if game.counts_mistakes or game.asks_labellings:
             return f"{left}; predict the commonest label, so that each mistake halves them: at most {most}"
-        if len(rows) > 2:
+        if len(rows) > 2 or isinstance(game, Model):
             return f"{left}; rule out one at a time: at most {most}"
         x = rows[0]
-        if not game.asks_concepts:
+        if not game.asks_concepts or game.askable != game.n:
             x = next(x for x, column in enumerate(game.labels.columns) if column[rows[0]] != column[rows[1]])
+        if game.asks_concepts and game.given:
+            return f"{left}; propose either, which tells them apart"
         return f"{left}; {self.query((x, 0))}, which tells them apart"
 
     def after(self, words: str, members: int, lemma: Lemma) -> Line:
@@ -181,7 +205,7 @@ class _Strategy(_Side):
 
     def ask(self, lemma: Lemma) -> Iterator[Line]:
         for reply, members in self.replies(self.asked(lemma), lemma).items():
-            yield self.after(f"if {self.answer(reply)}", members, lemma)
+            yield self.after(f"if {self.answer(self.asked(lemma), reply)}", members, lemma)
 
     def predict(self, lemma: Lemma) -> Iterator[Line]:
         left = lemma.members
@@ -199,9 +223,9 @@ class _Adversary(_Side):
     key = "adversary"
 
     def opening(self) -> Iterator[Line]:
-        lower = self.proof.lower
-        yield f"The adversary can force {self.cost(lower)}.", None
-        best = max(self.proof.adversaries, key=lambda lemma: lemma.bound, default=None)
+        lower = self.bound
+        yield f"The adversary can force {self.cost(max(lower, 0))}{' before the winning guess' * self.game.owed}.", None
+        best = max(self.lemmas.adversaries, key=lambda lemma: lemma.bound, default=None)
         if best is None or best.bound < lower:
             yield "The game is not over at the start." if lower else "That needs no proof.", None
         else:
@@ -223,11 +247,17 @@ class _Adversary(_Side):
 
     def reply(self, lemma: AdversaryLemma) -> Iterator[Line]:
         idle = mirrored = 0
+        if self.game.asks_labellings:
+            x = next(filter(lemma.is_fork, range(self.game.m)))
+            yield f"no labelling has two labels at {self.name('instances', x)}, so one of these contradicts it", None
+            for label, part in self.game.labels.split(x, lemma.members).items():
+                if line := self.keeping(part, lemma):
+                    yield f"say {self.name('labels', label)} and {line[0]}", line[1]
         for query in self.game.queries:
             replies = self.replies(query, lemma)
             if lemma.members in replies.values():
                 idle += 1
-            elif line := self.best_reply(replies, lemma):
+            elif line := self.best_reply(query, replies, lemma):
                 yield f"{self.query(query)}: {line[0]}", line[1]
             else:
                 mirrored += 1
@@ -236,14 +266,14 @@ class _Adversary(_Side):
         if mirrored:
             yield f"{_count(mirrored, 'query')} more: a symmetry that keeps the set maps each to one above", None
 
-    def best_reply(self, replies: Replies, lemma: AdversaryLemma) -> Line | None:
+    def best_reply(self, query: Query, replies: Replies, lemma: AdversaryLemma) -> Line | None:
         for reply, members in replies.items():
             if line := self.keeping(members, lemma):
-                return f'reply "{self.answer(reply)}" and {line[0]}', line[1]
+                return f'reply "{self.answer(query, reply)}" and {line[0]}', line[1]
         reply, members = max(replies.items(), key=lambda entry: entry[1].bit_count())
-        if self.game.is_monotone and members.bit_count() > lemma.most_within(lemma.bound - 2):
+        if self.game.is_countable and members.bit_count() > lemma.most_within(lemma.bound - 2):
             kept = f"keep {self.concepts(members)}; {self.count(lemma, lemma.bound - 2)}"
-            return f'reply "{self.answer(reply)}" and {kept}', None
+            return f'reply "{self.answer(query, reply)}" and {kept}', None
         return None
 
     def count(self, lemma: AdversaryLemma, budget: int) -> str:

@@ -58,7 +58,7 @@ class CustomGame(QueryGame):
     model: QueryModel
 
     summary = "a query model of the user's own"
-    takes_eps = has_one_reply = True
+    takes_eps = has_certificate = has_one_reply = True
 
     def __post_init__(self) -> None:
         """Its declarations are read once, so that a model which keeps notes as it runs also keeps its name."""

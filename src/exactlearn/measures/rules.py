@@ -75,11 +75,6 @@ class Rules(ABC):
         """The row that the learner may output after the reply `last`, or None if the game goes on."""
         return None if self.owed(last) else self.ending.answer(remaining)
 
-    @property
-    def plain_cost(self) -> int:
-        """A cost that the checker accepts without a strategy: a query per instance, or one to rule out each concept."""
-        return min(self.cls.shape[1], len(self.cls) - 1)
-
     def written(self, query: int) -> dict[str, int]:
         """The fields that name a query in a certificate."""
         return {"query": query}

@@ -49,11 +49,11 @@ class Evidence:
                 lambda: _files("lower", self.lower, limits) | _files("upper", self.upper, limits), limits
             )
             if self.lower.subclass:
-                from exactlearn.certificates.writing import certify  # It loads Numba.
+                from exactlearn.certificates.proving import Task  # These load Numba.
+                from exactlearn.certificates.writing import certify
 
                 problem, bounds = self.lower.subclass
-                play = problem.game.policy(problem, limits.memory).reopened(limits)
-                files["subclass.json"] = certify(problem, bounds, play).to_json() + "\n"
+                files["subclass.json"] = certify(Task(problem, bounds.lower, bounds.upper, limits)).to_json() + "\n"
         files[INDEX] = f"{FORMAT}\n\n{self}\n\nFiles: {', '.join(files) or 'none'}\n{_HOW_TO_CHECK}"
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)

@@ -62,17 +62,19 @@ class Result(Bounds):
             time_limit: Seconds, after which `LimitReached` is raised.
             memory_limit: Bytes. By default those of the solve.
         """
+        from exactlearn.certificates.proving import Task
         from exactlearn.certificates.writing import certify
 
         self.problem.check_certifiable()
-        policy = self._search_policy()
-        with arguments.limits(time_limit, memory_limit or policy.memory) as limits:
+        policy = self.strategy and self.strategy.policy
+        memory = policy.memory if isinstance(policy, SearchPolicy) else DEFAULT_MEMORY
+        with arguments.limits(time_limit, memory_limit or memory) as limits:
             try:
-                play = policy.reopened(limits)
+                self.problem.tabulate(limits)
             except TooLarge as refusal:
                 hint = "" if self.evidence is None else "; the result's evidence is there for outside solvers"
                 raise TooLarge(f"a certificate needs the whole table, and {refusal}{hint}") from None
-            return certify(self.problem, self, play)
+            return certify(Task(self.problem, self.lower, self.upper, limits, self.witness, policy))
 
     def first_queries(self, *, time_limit: float | None = None, memory_limit: int | None = None) -> list[Any]:
         """Every query with which an optimal strategy can begin.

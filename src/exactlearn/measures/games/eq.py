@@ -49,7 +49,7 @@ class MembershipAndEquivalence(QueryGame):
     latex = r"\mathcal{S}[\mathrm{MQ}, \mathrm{EQ}]"
     summary = "each query is a membership or an equivalence query, as the learner likes"
     typed_as = "an instance, or propose and a concept"
-    is_stored = ends_by_instances = True
+    has_certificate = is_stored = ends_by_instances = True
     is_compared = False
     respects = "flips"
 
@@ -92,7 +92,7 @@ class WiderEquivalence(QueryGame):
     summary = "as eq, where proposals come from a larger class H: a family, a file, or all labellings"
     examples: ClassVar[tuple[str, ...]] = ("eq(hypotheses=all)",)
     typed_as = "a hypothesis"
-    is_stored = ends_by_instances = True
+    has_certificate = is_stored = ends_by_instances = True
     membership: ClassVar[bool] = False
 
     hypotheses: Any = parameter(_hypotheses, "H")

@@ -70,11 +70,6 @@ class PredictionRules(MembershipRules):
     def cost(self, query: int, reply: Reply) -> int:
         return int(reply.label != self.labels[query % len(self.labels)])
 
-    @property
-    def plain_cost(self) -> int:
-        """Predicting the commonest label halves the concepts at each mistake."""
-        return min(self.cls.shape[1], len(self.cls).bit_length() - 1)
-
     def search(self, limits: Limits, groups: Groups) -> "Search":
         from exactlearn_solvers.mistakes.self_directed import MistakeSearch
 
