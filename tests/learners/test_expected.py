@@ -12,7 +12,7 @@ from brute_force import value
 from brute_force_lrc import Model
 from exactlearn import families, lrc
 from exactlearn.claims.bhatia import lemma_13_class
-from exactlearn.learners.counterexamples import chain
+from exactlearn.learners.counterexamples import chain, expectation
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from generators import matrices
 
@@ -131,11 +131,12 @@ def test_rounds_needed():
 
 @pytest.mark.parametrize("learner", ["randomized", "optimal", "pac"])
 @pytest.mark.parametrize("limit", [{"time_limit": 0}, {"time_limit": 0.05}, {"memory_limit": 2**20, "time_limit": 20}])
-def test_a_limit_gives_proved_bounds(learner, limit):
+def test_a_limit_gives_proved_bounds(learner, limit, monkeypatch):
+    monkeypatch.setattr(expectation, "LEAST_SECONDS", 0)
     cls = el.ConceptClass(families.random(40, 14).matrix)
     cost = lrc.expected(cls, learner, **limit)
     assert not cost.exact
-    assert cost.lower <= 3.5 + 3 * (learner == "pac") <= cost.upper
+    assert cost.lower <= {"optimal": 3, "randomized": 4.5, "pac": 8}[learner] and cost.upper >= 2.5
     with pytest.raises(el.NotExact, match="ran out"):
         _ = cost.mean
 

@@ -39,6 +39,31 @@ def test_a_simulated_cost_is_marked(monkeypatch):
     assert report["lrc", "optimal"].cost == Fraction(52, 45)
 
 
+def test_a_proved_interval_replaces_a_simulation():
+    report = el.compare(["10010", "00100", "10001", "01111", "11110"], tolerance=0.01, time_limit=None)
+    for name, mean in ("majority", Fraction(79, 60)), ("optimal", Fraction(52, 45)):
+        entry = report["lrc", name]
+        assert entry.kind == "bounded" and entry.lower <= mean <= entry.upper <= entry.lower + Fraction(1, 100)
+        assert entry.cost == pytest.approx(mean, abs=0.005) and entry.cells()[-1] == "bounded: proved bounds"
+
+
+def test_a_simulation_stands_where_the_bounds_stay_wide(monkeypatch):
+    def wide(cls, name, **_):
+        return el.lrc.Expectation(1, 3, learner=name, cls=cls, stopped="the time ran out")
+
+    monkeypatch.setattr(comparison, "expected", wide)
+    report = el.compare(families.singletons(4), time_limit=None)
+    assert (report["lrc", "majority"].kind, report["lrc", "majority"].bounds) == ("simulated", "1..3")
+    assert report["lrc", "optimal"].kind == "stopped"
+
+
+def test_the_tolerance_option():
+    (row,) = json.loads(command("simulate singletons:5 randomized --tolerance 1e-6 --json").stdout)
+    assert Fraction(row["lower"]) < Fraction(49, 40) < Fraction(row["upper"]) < Fraction(row["lower"]) + 1e-6
+    assert command("simulate monomials:3 --tolerance 1e-6 --time-limit 0").exit_code == 3
+    assert "bounded" in command("compare singletons:4 --tolerance 0.1").stdout
+
+
 def test_a_report_has_the_games_of_the_papers():
     report = el.compare(families.singletons(3), time_limit=None)
     assert {entry.model for entry in report.entries if entry.name == "optimum"} == {
@@ -95,6 +120,8 @@ def test_simulate_writes_the_figures(tmp_path):
         ("learn singletons:3 pac --teacher worst", "no worst case"),
         ("learn monomials:64 poster", "--target"),
         ("compare singletons:3 --weights 1,-1,1", "negative"),
+        ("simulate singletons:3 --tolerance -1", "tolerance"),
+        ("simulate singletons:3 --tolerance 1 --runs 5", "does not apply"),
         ("simulate --figure 4", "unknown figure"),
         ("simulate singletons:3 --full", "does not apply"),
         ("simulate singletons:3 --runs 0", "runs"),
@@ -113,6 +140,13 @@ def test_bhatias_statements(name, monkeypatch):
     asymptotic = name.endswith(("theorem-12", "lemma-32", "theorem-33"))
     status = "refuted" if name == "bhatia-algorithm-1" else "unknown" if asymptotic else "unrefuted"
     assert CATALOGUE[name][1](Limits()).status == status
+
+
+@pytest.mark.parametrize(("bounds", "status"), [((1, 2), "unrefuted"), ((1, 3), "unknown"), ((3, 4), "refuted")])
+def test_bounds_that_straddle_a_theorem_decide_nothing(bounds, status, monkeypatch):
+    monkeypatch.setattr(bhatia, "_families", lambda: [families.singletons(4)])
+    monkeypatch.setattr(bhatia, "expected", lambda cls, name, **_: el.lrc.Expectation(*bounds, learner=name, cls=cls))
+    assert CATALOGUE["bhatia-theorem-24-families"][1](Limits()).status == status
 
 
 def test_lemma_31_is_checked_where_some_columns_are_heavy():

@@ -17,7 +17,8 @@ from exactlearn.claims.logarithms import log, log2
 from exactlearn.claims.statements import Case, Values, statement
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.names import show
-from exactlearn.learners.counterexamples.expectation import Expectation, expected, plain, written
+from exactlearn.learners.counterexamples.chain import plain
+from exactlearn.learners.counterexamples.expectation import Expectation, expected, written
 from exactlearn.learners.counterexamples.learners import Majority, Randomized
 from exactlearn.learners.counterexamples.setting import Candidates, Setting
 from exactlearn.learners.counterexamples.teachers import worst_case
@@ -35,6 +36,9 @@ FEW_SMALL = (
     "every class of up to 5 concepts with 2 labels on up to 3 instances or 3 labels on 2,"
     " under uniform and seeded weights and priors"
 )
+FAMILIES = "the papers' families at sizes that proved bounds reach, under uniform weights and priors"
+TOLERANCES = (4, 3, 2, 1, HALF, Fraction(1, 10), Fraction(1, 100), Fraction(1, 10**6), 0)
+MEMORY = 2**26  # Bytes for one case on a family. Unlike a time limit, this gives the same verdict everywhere.
 LONG_RUNS = "every learner and target of four classes with long runs, for 3 values of δ and every ε that matters"
 
 
@@ -61,6 +65,30 @@ def _expected(value: Values, setting: Setting, learner: str, **options: Any) -> 
     if not cost.exact:
         raise LimitReached(str(cost))
     return cost
+
+
+def _families() -> Iterator[ConceptClass]:
+    yield from (families.thresholds(20), families.singletons(12), families.rectangles(2, 3), families.parities(4))
+    yield from (families.monotone_monomials(4), families.monomials(3), families.monomials(4))
+    yield from (families.monotone_dnf(3, 2, 2), families.decision_lists(3, 1), lemma_13_class(4))
+
+
+def _on_families(value: Values, learner: str, base: Fraction | int, for_any_target: bool) -> Iterator[Case]:
+    """Narrow the bounds on a learner's cost until they lie on one side of log |H|. They assume no theorem."""
+    for cls in _families():
+        holds = None
+        for tolerance in TOLERANCES:
+            limits: dict[str, Any] = {"time_limit": value.limits.remaining, "memory_limit": MEMORY}
+            found = expected(cls, learner, tolerance=tolerance, progress=False, **limits)
+            value.limits.check()
+            cost = found.worst_bounds if for_any_target else found
+            if cost.upper is not None and _at_most_log(cost.upper, len(cls), base):
+                holds = True
+            elif not _at_most_log(cost.lower, len(cls), base):
+                holds = False
+            if holds is not None or found.stopped:
+                break
+        yield Case(cls, holds, f"{cost.decimals} against {math.log(len(cls), base):.2f}")
 
 
 def _chances(setting: Setting, proposal: int, target: int) -> dict[int, Fraction]:
@@ -119,6 +147,16 @@ def _theorem_11(value: Values) -> Iterator[Case]:
     for setting in small_settings():
         worst = _expected(value, setting, "majority").worst
         yield _case(setting, _at_most_log(worst, len(setting.cls), FOUR_THIRDS), f"it expects {worst}")
+
+
+@statement(
+    "bhatia-theorem-11-families",
+    "Majority expects at most log_{4/3}|H| counter-examples for any target",
+    FAMILIES,
+    listed=True,
+)
+def _theorem_11_on_families(value: Values) -> Iterator[Case]:
+    return _on_families(value, "majority", FOUR_THIRDS, for_any_target=True)
 
 
 @cache
@@ -217,6 +255,16 @@ def _theorem_24(value: Values) -> Iterator[Case]:
         yield _case(setting, _at_most_log(mean, len(setting.cls), 2), f"it expects {written(mean)}")
 
 
+@statement(
+    "bhatia-theorem-24-families",
+    "Randomized expects at most log₂|H| counter-examples under the prior",
+    FAMILIES,
+    listed=True,
+)
+def _theorem_24_on_families(value: Values) -> Iterator[Case]:
+    return _on_families(value, "randomized", 2, for_any_target=False)
+
+
 # Cited from Angluin and Dohrn
 
 
@@ -225,6 +273,13 @@ def _max_min(value: Values) -> Iterator[Case]:
     for setting in small_settings():
         worst = _expected(value, setting, "max_min").worst
         yield _case(setting, _at_most_log(worst, len(setting.cls), 2), f"it expects {worst}")
+
+
+@statement(
+    "bhatia-max-min-families", "Max-Min expects at most log₂|H| counter-examples for any target", FAMILIES, listed=True
+)
+def _max_min_on_families(value: Values) -> Iterator[Case]:
+    return _on_families(value, "max_min", 2, for_any_target=True)
 
 
 @statement(

@@ -20,10 +20,13 @@ from exactlearn_solvers.runtime.limits import Limits
 
 @dataclass(frozen=True)
 class Case:
-    """One instance of a statement: the class, whether the statement `holds` there, and the figures that show it."""
+    """One instance of a statement: the class, whether the statement `holds` there, and the figures that show it.
+
+    `holds` is None where proved bounds leave it open.
+    """
 
     cls: ConceptClass | None
-    holds: bool
+    holds: bool | None
     note: str = ""
 
 
@@ -82,14 +85,15 @@ def claim(name: str, text: str, formula: Any, **options: Any) -> None:
 
 
 def _check(text: str, on: str, asymptotic: bool, listed: bool, cases: Cases, value: Values) -> Finding:
-    count, notes, refuted = 0, [], None
+    count, undecided, notes, refuted = 0, 0, [], None
     for count, case in enumerate(cases(value), 1):
         results, value.results = tuple(value.results), []
+        undecided += case.holds is None
         if listed and case.note:
             where = "" if case.cls is None else f"{case.cls.name}: "
-            mark = "" if case.holds else " (fails)"
+            mark = "" if case.holds else " (undecided)" if case.holds is None else " (fails)"
             notes.append(where + case.note + mark)
-        if not case.holds and refuted is None:
+        if case.holds is not None and not case.holds and refuted is None:
             refuted = Finding(
                 "refuted", text, described(case.cls, results, "" if listed else case.note), case.cls, results
             )
@@ -101,5 +105,7 @@ def _check(text: str, on: str, asymptotic: bool, listed: bool, cases: Cases, val
     if not count:
         raise InputError(f"the statement {text!r} has no cases")
     checked = f"on {on} ({counted(count, 'case')})"
+    if undecided:
+        return Finding("unknown", text, "\n".join([f"the bounds leave {undecided} open {checked}", *notes]))
     summary = f"asymptotic, so not proved; no explicit bound fails {checked}" if asymptotic else f"holds {checked}"
     return Finding("unknown" if asymptotic else "unrefuted", text, "\n".join([summary, *notes]))

@@ -13,6 +13,7 @@ Weights = Annotated[str | None, Option(metavar="LIST", help="A weight per instan
 Prior = Annotated[str | None, Option(metavar="LIST", help="A chance per concept of being the target, or a file.")]
 Error = Annotated[str | None, Option(help="Accept a proposal that errs on less weight, such as 0.1.")]
 Delta = Annotated[str | None, Option(help="With --eps: stop after the rounds that suffice with probability 1 - delta.")]
+Tolerance = Annotated[str | None, Option(help="Prove bounds on each mean that are this close, such as 0.01.")]
 
 
 def refuse(what: str, **options: Any) -> None:

@@ -39,6 +39,14 @@ def share(what: str, number: Any) -> Fraction:
     return value
 
 
+def tolerance(number: Any) -> Fraction:
+    """Read how far apart two bounds may be. None means 0."""
+    value = Fraction(0) if number is None else fraction("tolerance", number)
+    if value < 0:
+        raise InputError(f"tolerance must be zero or more, not {number}")
+    return value
+
+
 def whole(what: str, number: Any, least: int = 1) -> int:
     if isinstance(number, bool) or not isinstance(number, numbers.Integral) or int(number) < least:
         raise InputError(f"{what} must be a whole number of at least {least}, not {number!r}")

@@ -1,11 +1,17 @@
 """Proved bounds on a whole number or a fraction."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 
 from exactlearn.core.errors import NotExact
 
 Number = int | Fraction
+
+
+def _decimal(count: int, unit: int) -> str:
+    whole, part = divmod(abs(count), unit)
+    return f"{'-' * (count < 0)}{whole}.{str(unit + part)[1:]}".rstrip("0").removesuffix(".")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +42,18 @@ class Bounds:
         if self.exact:
             return str(self.lower)
         return f"{self.lower}..{'' if self.upper is None else self.upper}"
+
+    @property
+    def decimals(self) -> str:
+        """The bounds as decimals, rounded outwards, with digits enough to show how far apart they are.
+
+        >>> Bounds(Fraction(1, 3), Fraction(2, 3)).decimals, Bounds(1, Fraction(10001, 10000)).decimals
+        ('0.33..0.67', '1..1.0001')
+        """
+        width = 1 if self.upper is None else self.upper - self.lower
+        unit = 10 ** next((digits for digits in range(2, 9) if width * 10**digits >= 10), 9)
+        high = "" if self.upper is None else _decimal(math.ceil(self.upper * unit), unit)
+        return f"{_decimal(math.floor(self.lower * unit), unit)}..{high}"
 
     def stated(self, quantity: object, equals: str = "=") -> str:
         """Say what is proved of a quantity."""

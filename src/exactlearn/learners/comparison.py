@@ -36,7 +36,8 @@ DEFAULT_SECONDS = 20.0
 FEW_RUNS = 30
 SHARES = 3  # An entry may take this many even shares of the time left, since most need next to none.
 THEOREM_1 = ("cs_min", "cs_prox", "cs_dyn")  # The models that Mansouri et al. bound by half of sd.
-MAX_EXACT = 5000  # Concepts, past which a simulated mean is not followed by a try for the exact one.
+MAX_EXACT = 5000  # Concepts, past which a simulated mean is not followed by a try for a proved one.
+TOLERANCE = Fraction(1, 1000)
 
 Job = Callable[..., Bounds]  # Takes `time_limit` and `progress`.
 
@@ -47,28 +48,30 @@ class Entry(Bounds):
 
     model: str
     name: str
-    kind: Literal["exact", "simulated", "stopped", "lower bound", "upper bound", "refused"]
+    kind: Literal["exact", "bounded", "simulated", "stopped", "lower bound", "upper bound", "refused"]
     worst_target: Fraction | None = None
+    worst_bounds: Bounds | None = None  # If the worst target's cost is only bounded.
     estimate: Estimate | None = None
     logarithm: float | None = None  # A paper's upper bound, rounded.
     note: str = ""
 
     @property
     def cost(self) -> Any:
-        """The exact value, the simulated mean or the bound. None if there is only a range."""
+        """The exact value, the middle of a close interval, the simulated mean or the bound. None if it was stopped."""
         if self.estimate:
             return self.estimate.mean
+        if self.kind == "bounded" and self.upper is not None:
+            return float(self.lower + self.upper) / 2
         return self.lower if self.kind in ("exact", "lower bound") else self.logarithm
 
     def cells(self) -> list[str]:
         cost, note = _text(self.cost), self.note
         if self.estimate:
             cost = str(self.estimate)
-        elif self.kind == "stopped":  # Rounded outwards, so that the bounds stay true.
-            high = "" if self.upper is None else f"{math.ceil(self.upper * 100) / 100:.10g}"
-            cost = f"{math.floor(self.lower * 100) / 100:.10g}..{high}"
-            note = "proved bounds"
-        return [self.model, self.name, cost, _text(self.worst_target), f"{self.kind}: {note}" if note else self.kind]
+        elif self.kind in ("bounded", "stopped"):
+            cost, note = self.decimals, "proved bounds"
+        worst = self.worst_bounds.decimals if self.worst_bounds else _text(self.worst_target)
+        return [self.model, self.name, cost, worst, f"{self.kind}: {note}" if note else self.kind]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain numbers, and an exact cost as a fraction too. A simulated cost has its 95% interval as its range."""
@@ -118,6 +121,7 @@ def compare(
     *,
     runs: int = 2000,
     seed: int = 0,
+    tolerance: Any = None,
     time_limit: float | None = DEFAULT_SECONDS,
     progress: bool = True,
 ) -> Comparison:
@@ -131,8 +135,10 @@ def compare(
         distance: For the games that need one, as for `solve`. Without any, they are left out.
         weights: A positive weight for each instance, as a list or by name. By default all are equal.
         prior: A chance for each concept of being the target, as a list or by name. By default all are equal.
-        runs: The size of the simulation that stands in for an exact mean which takes too long.
+        runs: The size of the simulation that stands in for a mean that cannot be bounded closely in time.
         seed: The same seed gives the same draws.
+        tolerance: Settle for proved bounds this far apart on each learner's mean. By default 0.001, and then the
+            exact mean is tried too.
         time_limit: Seconds, which the entries share. One that runs out is simulated, or has proved bounds.
         progress: Whether to show progress on stderr, once two seconds have passed.
 
@@ -142,6 +148,7 @@ def compare(
     (4, Fraction(49, 40))
     """
     runs, seed = arguments.whole("runs", runs, 2), arguments.whole("seed", seed, 0)
+    tolerance = arguments.tolerance(tolerance)
     with arguments.limits(time_limit, None, progress) as limits:
         cls = Setting(cls, weights, prior, None, limits).cls
         title = "{}: {:,} concepts, {:,} instances".format(cls.name, *cls.shape)
@@ -155,25 +162,24 @@ def compare(
                 distance = subject.distances
             title += f", {subject.distance_name} distance"
         entries: dict[tuple[str, str], Entry] = {}
-        jobs = list(_jobs(cls, distance, {"weights": weights, "prior": prior}, runs, seed))
+        jobs = list(_jobs(cls, distance, {"weights": weights, "prior": prior}, runs, seed, tolerance))
         with keeping(lambda: Comparison(title, tuple(entries.values()))) as stop:
             for done, (model, name, job) in enumerate(jobs):
                 with suppress(LimitReached):
                     limits.check(f"{model}: {name}")
                 earlier = entries.get((model, name))
-                is_simulated = earlier is not None and earlier.kind == "simulated"
-                if is_simulated and len(cls) > MAX_EXACT:
-                    continue
-                entry = _entry(model, name, job, limits.remaining * min(1, SHARES / (len(jobs) - done)))
-                if entry.kind == "exact" or not is_simulated:
-                    entries[model, name] = entry
+                if earlier is None or _may_improve(earlier, job, len(cls)):
+                    entry = _entry(model, name, job, limits.remaining * min(1, SHARES / (len(jobs) - done)))
+                    entries[model, name] = entry if earlier is None else _better(earlier, entry)
     if stop.reason:
         title += f"; cut short, as {stop.reason}"
     ordered = sorted(entries.values(), key=lambda entry: entry.model == "lrc")
     return Comparison(title, tuple(_with_bounds(ordered, len(cls))))
 
 
-def _jobs(cls: Any, distance: Any, given: dict[str, Any], runs: int, seed: int) -> Iterator[tuple[str, str, Job]]:
+def _jobs(
+    cls: Any, distance: Any, given: dict[str, Any], runs: int, seed: int, tolerance: Fraction
+) -> Iterator[tuple[str, str, Job]]:
     """The simulations come first, so that every learner has a cost however the exact searches fare."""
     for name in KINDS:
         yield "lrc", name, partial(_simulated, cls, name, runs, seed, **given)
@@ -191,7 +197,30 @@ def _jobs(cls: Any, distance: Any, given: dict[str, Any], runs: int, seed: int) 
             for name in ("poster", "greedy") if model in poster_models(cls) else ("greedy",):
                 yield model, name, partial(worst_with_queries, cls, name, model, distance=distance)
     for name in LEARNERS:
+        yield "lrc", name, partial(expected, cls, name, tolerance=tolerance or TOLERANCE, **given)
+    for name in () if tolerance else LEARNERS:
         yield "lrc", name, partial(expected, cls, name, **given)
+
+
+def _may_improve(earlier: Entry, job: Any, concepts: int) -> bool:
+    """Exact sums are far slower than bounds, so they are tried only where the bounds came close."""
+    if "tolerance" in job.keywords:
+        return concepts <= MAX_EXACT
+    return earlier.kind == "bounded" and _width(earlier) <= TOLERANCE
+
+
+def _width(bounds: Bounds) -> Any:
+    return math.inf if bounds.upper is None else bounds.upper - bounds.lower
+
+
+def _better(earlier: Entry, entry: Entry) -> Entry:
+    """A proved interval replaces a simulation if it is as close as was asked, or closer than the 95% interval."""
+    if entry.kind in ("exact", "bounded") or earlier.kind == "stopped":
+        return entry
+    if earlier.estimate and _width(entry) <= earlier.estimate.high - earlier.estimate.low:
+        return replace(entry, kind="bounded")
+    both = earlier & entry
+    return replace(earlier, lower=both.lower, upper=both.upper)
 
 
 def _place(game: QueryGame) -> int:
@@ -213,6 +242,11 @@ def _entry(model: str, name: str, job: Job, seconds: float) -> Entry:
         return entry(kind="refused", note=str(error))
     if isinstance(found, Entry):
         return found
+    if isinstance(found, Expectation) and not found.exact and found.upper is not None:
+        worst_bounds = None if name == "optimal" else found.worst_bounds  # Its targets' costs rest on exact ties.
+        return entry(
+            found.lower, found.upper, kind="stopped" if found.stopped else "bounded", worst_bounds=worst_bounds
+        )
     if not found.exact:
         return entry(found.lower, found.upper, kind="stopped")
     worst = found.worst if isinstance(found, Expectation) else None
@@ -237,7 +271,7 @@ def _with_bounds(entries: list[Entry], concepts: int) -> Iterator[Entry]:
             half = math.ceil(optima["sd"].lower / 2)
             yield Entry(half, model=entry.model, name="⌈SD/2⌉", kind="lower bound", note="Theorem 1")
         if entry.name == "optimal" and entry.kind == "stopped":
-            rivals = [e.lower for e in entries if e.model == "lrc" and e.kind == "exact" and e.name != "pac"]
+            rivals = [e.upper for e in entries if e.model == "lrc" and e.upper is not None and e.name != "pac"]
             entry = replace(entry, upper=min([entry.upper or concepts - 1, *rivals]))
         yield entry
     bound = partial(Entry, model="lrc", kind="upper bound")

@@ -18,7 +18,11 @@ def check_room(limits: Limits, entries: int, status: str, bytes_each: int = BYTE
     """Stop if the time is up, or if this many stored positions or fractions would pass the memory limit."""
     limits.check(status)
     if entries * bytes_each > limits.memory:
-        raise LimitReached(f"the memory limit of {limits.memory / 2**20:,.0f} MB ran out")
+        raise out_of_memory(limits)
+
+
+def out_of_memory(limits: Limits) -> LimitReached:
+    return LimitReached(f"the memory limit of {limits.memory / 2**20:,.0f} MB ran out")
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

@@ -3,11 +3,12 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from exactlearn.cli.inputs import Jobs, Reader, Scheduler, reads_classes
-from exactlearn.cli.learning import Delta, Error, Prior, Weights, numbers, refuse
+from exactlearn.cli.learning import Delta, Error, Prior, Tolerance, Weights, numbers, refuse
 from exactlearn.cli.options import Json, Seed
+from exactlearn.cli.status import STOPPED
 from exactlearn.core.errors import one_of
 
 
@@ -29,23 +30,37 @@ def command(
     prior: Prior = None,
     eps: Error = None,
     delta: Delta = None,
+    tolerance: Tolerance = None,
     time_limit: Annotated[float | None, Option(help="Seconds for each figure or learner.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Reproduce Figures 5 to 7 of Bhatia's paper, or simulate learners on one class."""
+    """Reproduce Figures 5 to 7 of Bhatia's paper, or simulate or bound learners on one class."""
     from exactlearn.core import arguments
 
     options: dict[str, Any] = {"seed": seed, "time_limit": time_limit} | ({} if runs is None else {"runs": runs})
     if source is not None:
-        given = {"figure": figure or None, "full": full or None, "matrices": matrices, "out": out, "format": extension}
+        given: dict[str, Any] = {
+            "figure": figure or None,
+            "full": full or None,
+            "matrices": matrices,
+            "out": out,
+            "format": extension,
+        }
         refuse("one class; leave the class out for the figures", **given, scheduler=scheduler)
         options |= {"weights": numbers(weights), "prior": numbers(prior), "eps": eps, "delta": delta}
         options["threads"] = None if arguments.whole("jobs", jobs) == 1 else jobs
-        _one_class(reader.one(source), learners or ["majority"], as_json, **options)
+        names = [name for listed in learners or ["majority"] for name in listed.split(",")]
+        if tolerance is None:
+            _one_class(reader.one(source), names, as_json, **options)
+            return
+        refuse("--tolerance, which draws nothing", runs=runs, jobs=options.pop("threads"))
+        del options["seed"]
+        _bounded(reader.one(source), names, as_json, tolerance=tolerance, **options)
         return
     from exactlearn.reports import figures
 
-    refuse("the figures; name a class", weights=weights, prior=prior, eps=eps, delta=delta, json=as_json or None)
+    given = {"weights": weights, "prior": prior, "eps": eps, "delta": delta, "tolerance": tolerance}
+    refuse("the figures; name a class", **given, json=as_json or None)
     extension, folder = one_of("format", extension or "png", ("png", "pdf", "svg")), out or Path()
     chosen = {number: figures.experiment(number) for number in figure or figures.EXPERIMENTS}
     folder.mkdir(parents=True, exist_ok=True)
@@ -67,7 +82,7 @@ def _one_class(cls: Any, learners: list[str], as_json: bool, **options: Any) -> 
 
     arguments.whole("runs", options.get("runs", 2), 2)
     rows = []
-    for name in [one_of("learner", name, lrc.LEARNERS) for listed in learners for name in listed.split(",")]:
+    for name in [one_of("learner", name, lrc.LEARNERS) for name in learners]:
         costs = lrc.simulate(cls, name, **options)
         estimate = Estimate.of(costs)
         rows.append(
@@ -77,3 +92,22 @@ def _one_class(cls: Any, learners: list[str], as_json: bool, **options: Any) -> 
             print(f"{name}: mean {estimate} (95% interval), at most {costs.max()} in {len(costs):,} runs", flush=True)
     if as_json:
         print(json.dumps(rows))
+
+
+def _bounded(cls: Any, learners: list[str], as_json: bool, **options: Any) -> None:
+    """In JSON the bounds are fractions in strings, since floats would round them."""
+    from gmpy2 import mpq
+
+    from exactlearn import lrc
+
+    rows = []
+    for name in [one_of("learner", name, lrc.LEARNERS) for name in learners]:
+        cost = lrc.expected(cls, name, **options)
+        bounds = {"lower": str(mpq(cost.lower)), "upper": None if cost.upper is None else str(mpq(cost.upper))}
+        rows.append({"class": cls.name, "learner": name, **bounds, "exact": cost.exact, "stopped": cost.stopped})
+        if not as_json:
+            print(cost, flush=True)
+    if as_json:
+        print(json.dumps(rows))
+    if any(row["stopped"] for row in rows):
+        raise Exit(STOPPED)

@@ -1,8 +1,9 @@
 """The Markov chain of version spaces, through which each target's probability is pushed in exact fractions."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from gmpy2 import mpq
@@ -31,6 +32,14 @@ class Rounds:
 def add(total: Mass, amounts: Mass) -> None:
     for t, amount in amounts.items():
         total[t] = total[t] + amount if t in total else amount
+
+
+def plain(value: Any) -> Fraction:
+    return Fraction(int(value.numerator), int(value.denominator))
+
+
+def mean_of(values: Mass, prior: Sequence[int]) -> Fraction:
+    return plain(sum((prior[t] * value for t, value in values.items()), mpq(0)) / sum(prior))
 
 
 class Chain:

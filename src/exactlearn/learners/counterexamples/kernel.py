@@ -56,7 +56,7 @@ class Work(NamedTuple):
 
 
 @inner
-def _mixed(value: np.uint64) -> np.uint64:
+def mixed(value: np.uint64) -> np.uint64:
     """The output function of SplitMix64."""
     value = (value ^ value >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     value = (value ^ value >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
@@ -67,7 +67,7 @@ def _mixed(value: np.uint64) -> np.uint64:
 def _uniform(state: Ints) -> float:
     position = np.uint64(state[RANDOM]) + np.uint64(0x9E3779B97F4A7C15)
     state[RANDOM] = np.int64(position)
-    return float(_mixed(position) >> np.uint64(11)) * 2.0**-53
+    return float(mixed(position) >> np.uint64(11)) * 2.0**-53
 
 
 @inner
@@ -80,7 +80,7 @@ def _from_prior(cumulative: Floats, state: Ints) -> int:
 
 
 @inner
-def _label(rows: Words, row: int, x: int) -> int:
+def label_of(rows: Words, row: int, x: int) -> int:
     code = 0
     for plane in range(rows.shape[1]):
         code |= (rows[row, plane, x >> 6] & bit(x) != 0) << plane
@@ -96,7 +96,7 @@ def _differing(rows: Words, row: int, others: Words, other: int, word: int) -> n
 
 
 @inner
-def _gap(rows: Words, row: int, others: Words, other: int, sums: Floats) -> float:
+def gap_between(rows: Words, row: int, others: Words, other: int, sums: Floats) -> float:
     """The weight on which two rows differ."""
     weight = 0.0
     for word in range(rows.shape[2]):
@@ -117,7 +117,7 @@ def _measure(task: Task, work: Work, others: Words, other: int) -> None:
     rows, alive, gaps, words = task.rows, work.alive, work.gaps, np.uint64(task.rows.shape[2])
     if len(task.sums) or rows.shape[1] > 1:
         for i in range(work.state[SIZE]):
-            gaps[i] = _gap(rows, _index(alive[i]), others, other, task.sums)
+            gaps[i] = gap_between(rows, _index(alive[i]), others, other, task.sums)
         return
     fixed = others[other, 0]
     for i in range(work.state[SIZE]):
@@ -138,7 +138,7 @@ def _precedes(rows: Words, row: int, other: int) -> bool:
         mask = _differing(rows, row, rows, other, word)
         if mask:
             x = 64 * word + lowest(mask)
-            return _label(rows, row, x) < _label(rows, other, x)
+            return label_of(rows, row, x) < label_of(rows, other, x)
     return False
 
 
@@ -190,7 +190,7 @@ def _least_eliminated(task: Task, work: Work, size: int, row: int, leader: int, 
             mask = _differing(task.rows, row, task.rows, target, word)
             while mask:
                 x = 64 * word + lowest(mask)
-                removed += task.weights[x] * (size - work.counts[_label(task.rows, target, x), x])
+                removed += task.weights[x] * (size - work.counts[label_of(task.rows, target, x), x])
                 gap += task.weights[x]
                 mask &= mask - ONE
         if gap > 0 and removed / gap < least:
@@ -202,7 +202,7 @@ def _least_eliminated(task: Task, work: Work, size: int, row: int, leader: int, 
 
 
 @inner
-def _best(task: Task, work: Work, size: int) -> int:
+def favourite(task: Task, work: Work, size: int) -> int:
     """A deterministic learner's proposal, or UNKNOWN if rounding could have changed it."""
     rows, chosen, best, second = task.rows, _index(work.alive[0]), -np.inf, -np.inf
     _tally(rows, work, size)
@@ -296,7 +296,7 @@ def play(task: Task, work: Work, costs: Ints, end: int) -> int:
         whole += weight
     while state[RUN] < end and not state[STOP]:
         if state[COST] == UNKNOWN:
-            state[RANDOM] = np.int64(_mixed(np.uint64(task.seed) + _mixed(np.uint64(state[RUN]))))
+            state[RANDOM] = np.int64(mixed(np.uint64(task.seed) + mixed(np.uint64(state[RUN]))))
             state[COST], state[SIZE], state[NODE], state[PROPOSAL] = 0, len(rows), 0, UNKNOWN
             state[TARGET] = _from_prior(task.cumulative, state)
             if task.kind == RANDOMIZED:
@@ -309,13 +309,13 @@ def play(task: Task, work: Work, costs: Ints, end: int) -> int:
             state[PROPOSAL] = work.alive[place] if state[COST] else place
         elif state[PROPOSAL] == UNKNOWN:
             known = UNKNOWN if node == UNKNOWN else work.proposals[node]
-            state[PROPOSAL] = _best(task, work, size) if known == UNKNOWN else known
+            state[PROPOSAL] = favourite(task, work, size) if known == UNKNOWN else known
             if state[PROPOSAL] == UNKNOWN:
                 return WHICH_PROPOSAL
         proposal = state[PROPOSAL]
         if node != UNKNOWN:
             work.proposals[node] = proposal
-        gap = _gap(rows, proposal, rows, target, task.sums)
+        gap = gap_between(rows, proposal, rows, target, task.sums)
         if state[ACCEPTED] == UNKNOWN and abs(gap - task.threshold) < task.slack * gap:
             return WHETHER_ACCEPTED
         accepted = gap == 0 or gap < task.threshold if state[ACCEPTED] == UNKNOWN else state[ACCEPTED] == 1
@@ -325,7 +325,7 @@ def play(task: Task, work: Work, costs: Ints, end: int) -> int:
             state[RUN] += 1
             continue
         x = _example(task, state, proposal, target, whole if task.kind == PAC else gap)
-        label = _label(rows, target, x)
+        label = label_of(rows, target, x)
         _eliminate(task, work, x, label)
         _descend(work, x, label)
         state[COST] += 1

@@ -70,12 +70,8 @@ def simulate(
         cap = pac_rounds(len(setting.cls), eps, delta, chosen.hears_any_example)
         costs = np.empty(runs, np.int64)
         limits.check()
-        if (
-            type(chosen) in map(LEARNERS.get, kernel.KINDS)
-            and len(setting.labels) <= MAX_COMPILED_LABELS
-            and max(setting.total, int(setting.prior.max())) <= MAX_COMPILED_RANGE
-        ):
-            _compiled(setting, chosen, _task(setting, chosen, cap, seed), costs, max(1, min(threads, runs)))
+        if fits_kernel(setting, chosen):
+            _compiled(setting, chosen, task_of(setting, chosen, cap, seed), costs, max(1, min(threads, runs)))
             return costs
         generator, odds = random.Random(seed), setting.prior.tolist()
         for run in range(runs):
@@ -83,6 +79,14 @@ def simulate(
             teacher = RandomTeacher(draw(odds, generator), generator, chosen.hears_any_example)
             costs[run] = one_run(setting, chosen, partial(drawn_proposal, chosen, generator), teacher, cap).cost
         return costs
+
+
+def fits_kernel(setting: Setting, learner: Proposer, kinds: tuple[str, ...] = kernel.KINDS) -> bool:
+    return (
+        type(learner) in map(LEARNERS.get, kinds)
+        and len(setting.labels) <= MAX_COMPILED_LABELS
+        and max(setting.total, int(setting.prior.max())) <= MAX_COMPILED_RANGE
+    )
 
 
 def cores() -> int:
@@ -98,7 +102,7 @@ def _packed(table: Table) -> Words:
     return _PACKED[table]
 
 
-def _task(setting: Setting, learner: Proposer, cap: int | None, seed: int) -> Task:
+def task_of(setting: Setting, learner: Proposer, cap: int | None, seed: int) -> Task:
     rows = _packed(setting.cls.tabulate())
     kind = kernel.KINDS.index(learner.name)
     total = setting.total
@@ -125,7 +129,7 @@ def _task(setting: Setting, learner: Proposer, cap: int | None, seed: int) -> Ta
     )
 
 
-def _work(task: Task, labels: int, first: int, end: int) -> Work:
+def work_for(task: Task, labels: int, first: int, end: int) -> Work:
     count, width = len(task.rows), len(task.weights)
     nodes = 1 if task.kind > kernel.MAX_MIN else max(1, min(TREE_ENTRIES // (width * labels), 32 * (end - first)))
     state = np.full(STOP + 1, kernel.UNKNOWN)
@@ -146,7 +150,7 @@ def _work(task: Task, labels: int, first: int, end: int) -> Work:
 
 def _compiled(setting: Setting, learner: Proposer, task: Task, costs: Ints, threads: int) -> None:
     ends = [len(costs) * part // threads for part in range(threads + 1)]
-    works = [_work(task, len(setting.labels), first, end) for first, end in pairwise(ends)]
+    works = [work_for(task, len(setting.labels), first, end) for first, end in pairwise(ends)]
     kernel.play(task, works[0], costs, 0)  # Compile here, where Ctrl-C is heard.
 
     def share(work: Work, end: int) -> None:
