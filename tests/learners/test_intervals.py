@@ -135,7 +135,7 @@ def test_an_exact_sum_that_a_limit_stops_gets_compiled_bounds(monkeypatch):
 
 def test_a_result_with_a_tolerance_is_marked_as_bounds():
     found = pickle.loads(pickle.dumps(lrc.expected(families.singletons(5), tolerance="1/1000000")))
-    assert str(found) == "majority on singletons:5: the mean is in 1.224999999..1.225000001 (proved bounds)"
+    assert str(found) == "majority on singletons:5: the mean is proved to be in 1.224999999..1.225000001"
     assert type(found.lower) is type(found.target_bounds[0].upper) is F
     for name in ("mean", "value", "worst", "per_target"):
         with pytest.raises(el.NotExact):

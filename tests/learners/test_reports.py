@@ -44,7 +44,7 @@ def test_a_proved_interval_replaces_a_simulation():
     for name, mean in ("majority", Fraction(79, 60)), ("optimal", Fraction(52, 45)):
         entry = report["lrc", name]
         assert entry.kind == "bounded" and entry.lower <= mean <= entry.upper <= entry.lower + Fraction(1, 100)
-        assert entry.cost == pytest.approx(mean, abs=0.005) and entry.cells()[-1] == "bounded: proved bounds"
+        assert entry.cost == pytest.approx(mean, abs=0.005) and entry.cells()[-1] == "bounded: proved"
 
 
 def test_a_simulation_stands_where_the_bounds_stay_wide(monkeypatch):
@@ -55,6 +55,13 @@ def test_a_simulation_stands_where_the_bounds_stay_wide(monkeypatch):
     report = el.compare(families.singletons(4), time_limit=None)
     assert (report["lrc", "majority"].kind, report["lrc", "majority"].bounds) == ("simulated", "1..3")
     assert report["lrc", "optimal"].kind == "stopped"
+
+
+def test_the_mean_optima_take_the_prior():
+    report = el.compare(["100", "010", "001"], prior=[1, 6, 1], time_limit=None)
+    assert report["mean(mq)", "optimum"].cost == Fraction(6 + 2 + 2, 8)
+    assert [entry.model for entry in report.entries if "mean" in entry.model] == ["mean(mq)"]
+    assert "mean(" not in str(el.compare(families.singletons(3), prior=[0, 1, 1], time_limit=None))
 
 
 def test_the_tolerance_option():
@@ -73,6 +80,7 @@ def test_a_report_has_the_games_of_the_papers():
         "cs_min",
         "cs_prox",
         "cs_dyn",
+        *comparison.MEANS,
     }
 
 

@@ -36,6 +36,7 @@ DEFAULT_SECONDS = 20.0
 FEW_RUNS = 30
 SHARES = 3  # An entry may take this many even shares of the time left, since most need next to none.
 THEOREM_1 = ("cs_min", "cs_prox", "cs_dyn")  # The models that Mansouri et al. bound by half of sd.
+MEANS = ("mean(mq)", "mean(cs_min(ties=first))", "mean(cs_prox(ties=first))")
 MAX_EXACT = 5000  # Concepts, past which a simulated mean is not followed by a try for a proved one.
 TOLERANCE = Fraction(1, 1000)
 
@@ -69,7 +70,7 @@ class Entry(Bounds):
         if self.estimate:
             cost = str(self.estimate)
         elif self.kind in ("bounded", "stopped"):
-            cost, note = self.decimals, "proved bounds"
+            cost, note = self.decimals, "proved bounds" if self.kind == "stopped" else "proved"
         worst = self.worst_bounds.decimals if self.worst_bounds else _text(self.worst_target)
         return [self.model, self.name, cost, worst, f"{self.kind}: {note}" if note else self.kind]
 
@@ -128,7 +129,7 @@ def compare(
     """Set each learner's cost beside the optimum of its model, and beside the papers' bounds.
 
     Under the query games and `eq` a cost is the worst case. Under "lrc" it is the mean number of random
-    counter-examples.
+    counter-examples, and under `mean(...)` the mean number of queries, both under the prior.
 
     Args:
         cls: A `ConceptClass`, or a matrix with a row per concept and a column per instance.
@@ -150,7 +151,8 @@ def compare(
     runs, seed = arguments.whole("runs", runs, 2), arguments.whole("seed", seed, 0)
     tolerance = arguments.tolerance(tolerance)
     with arguments.limits(time_limit, None, progress) as limits:
-        cls = Setting(cls, weights, prior, None, limits).cls
+        setting = Setting(cls, weights, prior, None, limits)
+        cls, given = setting.cls, {"weights": setting.weights, "prior": setting.prior}
         title = "{}: {:,} concepts, {:,} instances".format(cls.name, *cls.shape)
         if distance is None and cls.distance is None:
             title += f"; no distance, so no {' or '.join(registry.names(QueryGame, having='needs_distance'))}"
@@ -162,7 +164,7 @@ def compare(
                 distance = subject.distances
             title += f", {subject.distance_name} distance"
         entries: dict[tuple[str, str], Entry] = {}
-        jobs = list(_jobs(cls, distance, {"weights": weights, "prior": prior}, runs, seed, tolerance))
+        jobs = list(_jobs(cls, distance, given, runs, seed, tolerance))
         with keeping(lambda: Comparison(title, tuple(entries.values()))) as stop:
             for done, (model, name, job) in enumerate(jobs):
                 with suppress(LimitReached):
@@ -196,6 +198,9 @@ def _jobs(
         elif distance is not None or not game.counts_mistakes:  # Those for mistakes are made from contrastive ones.
             for name in ("poster", "greedy") if model in poster_models(cls) else ("greedy",):
                 yield model, name, partial(worst_with_queries, cls, name, model, distance=distance)
+    for model in MEANS if given["prior"].all() else ():
+        if distance is not None or not measure_of(model).needs_distance:
+            yield model, "optimum", partial(solve, cls, model, distance, prior=given["prior"].tolist())
     for name in LEARNERS:
         yield "lrc", name, partial(expected, cls, name, tolerance=tolerance or TOLERANCE, **given)
     for name in () if tolerance else LEARNERS:

@@ -147,7 +147,7 @@ class Expectation(Bounds):
         if self.exact:
             return f"{start}: {mean} {written(self.mean)}, worst target {written(self.worst)}"
         reason = self.stopped and f"{self.stopped}; "
-        return f"{start}: {reason}the {mean} is in {self.decimals} (proved bounds)"
+        return f"{start}: {reason}the {mean} is proved to be in {self.decimals}"
 
     def __repr__(self) -> str:
         return f"<Expectation {self}>"
