@@ -66,6 +66,7 @@ def test_against_brute_force(kind, win):
 def test_symmetry_from_the_start_keeps_the_prior(kind, monkeypatch):
     monkeypatch.setattr(driver, "FIRST_QUOTA", 1)
     monkeypatch.setattr(driver, "SYMMETRY_WORK", 0)
+    monkeypatch.setattr(driver, "SIDE_QUOTA", 2**10)
     random = np.random.default_rng(1)
     for name, win in [("monomials:2", None), ("singletons:7", 1), ("mastermind:2,4", 20), ("mastermind:3,2", None)]:
         matrix = el.families.parse(name)[0].matrix

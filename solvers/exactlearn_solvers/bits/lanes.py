@@ -56,6 +56,18 @@ def _store(context: Any, pointer: Any, lanes: Any) -> Any:
     return types.none(pointer, lanes), build
 
 
+def _prefetch(context: Any, pointer: Any) -> Any:
+    def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
+        start = builder.bitcast(args[0], BYTE.as_pointer())
+        shape = ir.FunctionType(ir.VoidType(), [start.type, INDEX, INDEX, INDEX])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=shape)
+        for line in range(0, LANES * pointer.dtype.bitwidth // 8, 64):
+            builder.call(fetch, [builder.gep(start, [INDEX(line)]), INDEX(0), INDEX(2), INDEX(1)])  # Data, to read.
+        return target.get_dummy_value()
+
+    return types.none(pointer), build
+
+
 def _counters(context: Any, start: Any) -> Any:
     return _emitting(COUNTERS(types.int64), _spread)
 
@@ -97,6 +109,7 @@ def _first_lane(context: Any, counts: Any, wanted: Any) -> Any:
 
 load: Any = intrinsic(_load)  # The `LANES` elements at a pointer.
 store: Any = intrinsic(_store)
+prefetch: Any = intrinsic(_prefetch)  # Start to bring a vector into the cache. Any address will do.
 counters: Any = intrinsic(_counters)  # With one value in every lane.
 add_if_equal: Any = intrinsic(_add_if_equal)  # Where a vector equals another, or a number.
 add_if_above: Any = intrinsic(_add_if_above)  # Where other counters exceed a number.

@@ -16,12 +16,10 @@ class ReplyMatrix:
     """Item i gives the reply `codes[i, q]` to query q. Any two rows differ, and codes are unsigned and narrow.
 
     If `win` is a code, the game goes on until that reply. It is in every row, and at most once in a column.
-    With `is_labelled`, a code means the same in all columns, so symmetries that keep the codes are worth a look.
     """
 
     codes: NDArray[Any]
     win: int = NONE
-    is_labelled: bool = False
 
     @staticmethod
     def of(game: Game, limits: Limits) -> "ReplyMatrix":

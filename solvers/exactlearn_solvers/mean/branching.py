@@ -15,7 +15,7 @@ The search prunes by these rules alone.
 Bounds of parts come in passes of rising cost: by rule 1, from the table or a scan, and by search.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -176,7 +176,8 @@ def _action(space: Space, group: Permutations, items: Ints, query: int) -> Permu
 @kernel
 def group_below(space: Space, group: Permutations, items: Ints, query: int, item: int) -> Permutations:
     """The symmetry of the part that holds `item`, from a group that keeps the set and the query."""
-    return stabiliser(group, _action(space, group, items, query), np.int64(space.codes[item * space.stride + query]))
+    reply: Any = np.int64(space.codes[item * space.stride + query])
+    return stabiliser(group, _action(space, group, items, query), reply)
 
 
 @kernel
@@ -291,6 +292,7 @@ def unfold(
     count, no_group = len(items), np.empty((0, 0), np.int32)
     nodes, sets, members = np.empty((count, 3), np.int64), np.empty(count, np.int64), np.empty(count + 1, np.int64)
     stack, parts = np.empty((count, 2), np.int64), np.empty(count // 2 * PART, np.int64)
+    unlimited: Any = np.int64(INFINITE)  # For a constant, Numba would compile the search again.
     for i in range(count):
         sets[i] = items[i]
     stack[0, 0], stack[0, 1], pending, done, total = 0, count, 1, 0, 0
@@ -301,7 +303,7 @@ def unfold(
         lower, note = first_bound(space, view, memo, inside, progress)
         if note > QUERY:
             lower, note = total_of(
-                space, view, memo, inside, no_group, lower, note, np.int64(INFINITE),
+                space, view, memo, inside, no_group, lower, note, unlimited,
                 sets[:0], effort, min(progress[STEPS] + quota, INFINITE), room, progress,
             )  # fmt: skip
         if lower < 0 or spent(progress, 8 * size):

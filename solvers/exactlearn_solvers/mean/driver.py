@@ -18,7 +18,8 @@ from exactlearn_solvers.runtime import stoppable
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 NO_GROUP, NO_TIES = np.empty((0, 0), np.int32), np.empty(0, np.int64)
-FIRST_QUOTA, GROWTH, SIDE_SHARE = 2**24, 4, 16  # Steps. Each bound gets its share of a round, beside the full search.
+FIRST_QUOTA, GROWTH = 2**23, 4  # Steps in a round.
+SIDE_QUOTA, SIDE_SHARE = 2**29, 16  # From this round on, each bound gets a share of work beside the full search.
 SYMMETRY_WORK = 4  # Steps per cell, after which the symmetry is sought.
 FIRST_SLOTS = 2**13
 
@@ -105,7 +106,7 @@ class MeanSearch:
 
     def adopt(self, task: Task, width: int = INFINITE) -> None:
         """Read a tree off a width's table, and keep it if it is the best so far."""
-        pending, total, moves = [task], 0, {}
+        pending, total, moves = [task], 0, Moves()
         while pending:
             part = pending.pop()
             # What the table has forgotten is searched for again. If that is slow, it is done with the symmetry.
@@ -128,19 +129,19 @@ class MeanSearch:
             task.lower = max(task.lower, self.first_bound(task.items)[0])
         for task in tasks:
             self.adopt(task, 1)
-        quota, has_groups = FIRST_QUOTA, False
+        quota, has_groups = max(FIRST_QUOTA, SYMMETRY_WORK * self.game.codes.size), False
         while unsolved := [task for task in tasks if task.lower < task.upper]:
-            if not has_groups and quota > max(FIRST_QUOTA, SYMMETRY_WORK * self.game.codes.size):
-                has_groups = True
-                whole = Task(np.arange(len(self.game.codes)), symmetries(self.game, self.space.weights, self.limits))
-                for task, same in zip(tasks, [whole] if first == NONE else self.below(whole, first), strict=True):
-                    task.group = same.group
             for task in unsolved:
-                if quota > FIRST_QUOTA:
+                if quota >= SIDE_QUOTA:
                     self._lower_the_upper(task, quota // SIDE_SHARE)
                     self._raise_the_lower(task, quota // SIDE_SHARE)
                 self._search(task, task.upper, quota)
             quota *= GROWTH
+            if not has_groups and any(task.lower < task.upper for task in tasks):
+                has_groups = True
+                whole = Task(np.arange(len(self.game.codes)), symmetries(self.game, self.space.weights, self.limits))
+                for task, same in zip(tasks, [whole] if first == NONE else self.below(whole, first), strict=True):
+                    task.group = same.group
 
     def _search(self, task: Task, budget: int, quota: int) -> bool:
         """Search in full for a total below the budget, and say whether that ended."""

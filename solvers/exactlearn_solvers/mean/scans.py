@@ -10,6 +10,7 @@ from exactlearn_solvers.bits.lanes import (
     counters,
     first_lane,
     load,
+    prefetch,
     smallest,
     store,
 )
@@ -74,11 +75,13 @@ def _add_counters(space: Space, costs: Any, weight: int) -> None:
 
 @inner
 def _by_pairs(
-    space: Space, view: View, first: int, items: Pointer, size: int, jumps: int, weight: int, cutoff: int
-) -> tuple[int, int, int]:
+    space: Space, view: View, first: int, items: Pointer, size: int, jumps: int, weight: int, cutoff: int,
+    enough: int,
+) -> tuple[int, int, int]:  # fmt: skip
     """Bound a vector of queries. An item's rank in its part is the number of earlier items with its reply.
 
     Return the least bound, its lane and the most branches. The lane is `NONE` if the bounds are in `space.bounds`.
+    It ends as soon as no bound can be below `enough`.
     """
     codes, block, rows = at(view.codes, first), at(space.block, 0), at(view.rows, 0)
     weights, changes, bounds = at(space.weights, 0), at(space.spare, 0), at(space.bounds, 0)
@@ -86,14 +89,20 @@ def _by_pairs(
     # Costs start at one, since a win takes one off. They count items of the weight `unit`, until a byte is full.
     costs, unbranched, unit, room, is_spilled = counters(1), counters(0), weights[items[0]], 254, False
     for i in range(size):
+        store(at(block, i * LANES), load(at(codes, rows[items[i]])))
+    for i in range(size):
+        prefetch(at(codes, rows[items[i]] + LANES))
+        if i & 7 == 7 and not is_spilled and weight + unit * (smallest(costs) - 1 - can_win) >= enough:
+            for j in range(i, size):
+                prefetch(at(codes, rows[items[j]] + LANES))
+            return enough, 0, size - smallest(unbranched)
         if weights[items[i]] != unit or room < deepest:
             for lane in range(0 if is_spilled else LANES):
                 bounds[lane] = weight
             _add_counters(space, costs, unit)
             costs, unit, room, is_spilled = counters(1), weights[items[i]], 254, True
         room -= deepest
-        own, ranks = load(at(codes, rows[items[i]])), counters(0)
-        store(at(block, i * LANES), own)
+        own, ranks = load(at(block, i * LANES)), counters(0)
         for j in range(i):
             ranks = add_if_equal(ranks, own, load(at(block, j * LANES)), 1)
         costs, unbranched = add_if_above(costs, ranks, 0, first_step), add_if_above(unbranched, ranks, 0, 1)
@@ -125,6 +134,7 @@ def _by_tallies(space: Space, view: View, first: int, lanes: int, items: Pointer
         bounds[lane] = weight
     for i in range(size):
         codes, own = at(view.codes, view.rows[items[i]] + first), space.weights[items[i]]
+        prefetch(at(codes, LANES))
         for lane in range(lanes):
             place = lane * labels + codes[lane]
             bounds[lane] += own * (steps[tallies[place]] - (codes[lane] == win))
@@ -160,7 +170,7 @@ def scan(space: Space, view: View, items: Pointer, size: int, branches: int, cut
             return max(least, floor), view.queries[best], branches, 0, work_of(size, first)
         lanes, bound, lane = min(LANES, len(view.queries) - first), 0, NONE
         if size <= MAX_PAIRED:
-            bound, lane, found = _by_pairs(space, view, first, items, size, jumps, weight, cutoff)
+            bound, lane, found = _by_pairs(space, view, first, items, size, jumps, weight, cutoff, max(least, cutoff))
         else:
             found = _by_tallies(space, view, first, lanes, items, size, weight)
         most = max(most, found)
@@ -173,7 +183,7 @@ def scan(space: Space, view: View, items: Pointer, size: int, branches: int, cut
                 least, best = bounds[lane], first + lane
             keys[2 * listed], keys[2 * listed + 1] = bounds[lane], view.queries[first + lane]
             listed += bounds[lane] < cutoff
-    return max(least, floor), view.queries[best], most, listed, work_of(size, len(view.queries))
+    return max(least, floor), view.queries[best], min(most, branches), listed, work_of(size, len(view.queries))
 
 
 @inner

@@ -67,7 +67,7 @@ class GuessRules(MembershipRules):
         self.winning: Ints = wins.argmax(axis=1)  # For each concept, the first guess that wins against it.
 
     def reply_matrix(self, limits: Limits) -> ReplyMatrix:
-        return ReplyMatrix(self.cls.codes, self.win_code, is_labelled=True).narrowed(limits)
+        return ReplyMatrix(self.cls.codes, self.win_code).narrowed(limits)
 
     def owed(self, last: Reply | None = None) -> int:
         return int(last is None or last.label != self.win)

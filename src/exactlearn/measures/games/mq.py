@@ -38,7 +38,7 @@ class MembershipRules(MatrixRules):
         return {Reply(label): members for label, members in self.label_sets(remaining, query).items()}
 
     def reply_matrix(self, limits: Limits) -> ReplyMatrix:
-        return ReplyMatrix(self.cls.codes, is_labelled=True).narrowed(limits)
+        return ReplyMatrix(self.cls.codes).narrowed(limits)
 
     def game(self, limits: Limits) -> Game:
         cells, starts, _ = self.checked_cells(limits)

@@ -77,7 +77,7 @@ class Mean(Objective):
         """The prior of each row, in coprime whole numbers."""
         weights = proportions("prior", self.prior and self.prior.given, "concept", cls.concepts, cls.merged)
         if (least := weights.min()) <= 0:
-            name, fault = cls.concepts[weights.argmin()], "negative" if least else "zero"
+            name, fault = cls.concepts[int(weights.argmin())], "negative" if least else "zero"
             raise InputError(f"the prior of a mean must be positive, and that of concept {show(name)} is {fault}")
         return weights.tolist()
 
