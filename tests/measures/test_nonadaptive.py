@@ -8,7 +8,10 @@ import pytest
 import brute_force
 import brute_force_nonadaptive as brute
 import exactlearn as el
+from exactlearn.measures.expressions import measure_of
+from exactlearn.measures.query_game import QueryGame
 from exactlearn_solvers.separating import driver, reduction
+from registered import EXAMPLES
 
 with (Path(__file__).parents[1] / "known_values_wider.csv").open() as file:
     KNOWN = list(csv.DictReader(file))
@@ -87,6 +90,25 @@ def test_games_with_a_choice_of_replies(game, setting):
         matrix = np.unique(random.integers(0, 2 + seed % 2, (10, 5)), axis=0)
         gaps = random.integers(1, 3, (5, 5))
         assert el.solve(matrix, f"nonadaptive({game})", gaps).value == brute.value(game, matrix, gaps)
+
+
+@pytest.mark.parametrize(
+    "game", [game for game in EXAMPLES if isinstance(measure_of(game), QueryGame) and game not in ("sd", "cs_dyn")]
+)
+def test_every_game_agrees_with_the_replies_that_it_plays(game):
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        matrix = np.unique(random.integers(0, 2, (12, 4)), axis=0)
+        if game.startswith("guesses"):
+            matrix = np.where(np.eye(5), 1, 2 * random.integers(0, 2, (5, 5)))
+        result = el.solve(matrix, f"nonadaptive({game})", random.integers(1, 4, (matrix.shape[1],) * 2))
+        rules, rows = measure_of(game).rules(result.problem), range(len(matrix))
+
+        def replies(row, query, rules=rules):
+            return set(rules.split(1 << row, query))
+
+        assert result.value == brute.fewest(range(len(rules.queries)), rows, replies)
+        assert brute.separates([rules.queries.index(query) for query in result.witness.queries], rows, replies)
 
 
 class AnyPositive(el.QueryModel):
