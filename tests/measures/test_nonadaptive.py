@@ -59,7 +59,7 @@ def setting(request, monkeypatch):
     if request.param == "sampled":
         monkeypatch.setattr(driver, "SAMPLED_PAIRS", 1)
     if request.param == "unreduced":
-        monkeypatch.setattr(reduction, "MAX_COMPARISONS", 0)
+        monkeypatch.setattr(reduction, "COMPARISONS", 0)
 
 
 @pytest.mark.parametrize("measure", ["nonadaptive(mq)", "nonadaptive(cs_min)"])
@@ -153,6 +153,13 @@ def test_a_limit_leaves_bounds_and_their_witness():
     assert_witnessed(result, matrix)
 
 
+def test_too_little_memory_leaves_bounds():
+    matrix = el.families.random(150, 40).matrix
+    with pytest.warns(UserWarning, match="memory limit"):
+        result = el.solve(matrix, "nonadaptive(mq)", memory_limit=2**20)
+    assert_witnessed(result, matrix)
+
+
 @pytest.mark.parametrize(("family", "value"), [("singletons:200", 199), ("monomials:6", 64), ("thresholds:300", 300)])
 def test_large_values(family, value):
     assert el.solve(*el.families.parse(family), "nonadaptive(mq)").value == value
@@ -161,3 +168,7 @@ def test_large_values(family, value):
 def test_the_witness_prints():
     assert str(el.solve(["000", "010", "011"], "nonadaptive(mq)").witness) == "ask 1\nask 2"
     assert str(el.solve(["000"], "nonadaptive(mq)").witness) == "ask nothing"
+
+
+def test_one_concept_needs_no_query():
+    assert el.solve(["00"], "nonadaptive", game=AnyPositive()).value == 0

@@ -11,7 +11,7 @@ import numpy as np
 
 from exactlearn_solvers.bits.sets import Ints, words_for
 from exactlearn_solvers.games.game import Game
-from exactlearn_solvers.runtime.limits import Limits
+from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from exactlearn_solvers.separating.branching import Branching
 from exactlearn_solvers.separating.pairs import Pairs
 from exactlearn_solvers.separating.reduction import reduced
@@ -33,8 +33,6 @@ def by_counting(game: Game) -> int:
     Of k queries with up to b replies, only comb(k, j) (b - 1)^j items can give j rare replies. So the items need some
     number of rare replies in all, and the queries must have that many items outside their largest.
     """
-    if game.size == 1:
-        return 0
     sizes = np.bitwise_count(game.replies).sum(axis=1, dtype=np.int64)
     outside = np.sort(game.size - np.maximum.reduceat(sizes, game.starts[:-1]))[::-1]
     kinds = int(np.diff(game.starts).max()) - 1
@@ -50,6 +48,8 @@ def by_counting(game: Game) -> int:
 
 
 class Separation:
+    """The bounds for a game of two items or more, whose replies do not change with the set."""
+
     def __init__(self, game: Game, limits: Limits, report: Report) -> None:
         self.game, self.limits, self._report = game, limits, report
         self.lower, self.best = by_counting(game), np.arange(game.queries)
@@ -100,6 +100,8 @@ class Separation:
 
     def _search(self, is_symmetric: bool, until: float) -> None:
         """Search the gaps at hand until the bounds meet, the gaps prove too few, or the work is done."""
+        if len(self._gaps) > self._room:
+            raise LimitReached("the pairs that matter do not fit the memory limit")
         problem = reduced(self._gaps, self.game.queries, self.limits)
         group = problem.symmetries(self.limits) if is_symmetric else np.empty((0, len(problem.queries)), np.int32)
         swaps, branching = Swaps(problem), None

@@ -1,5 +1,6 @@
 """A hitting set problem without the gaps and queries that others make needless."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +12,9 @@ from exactlearn_solvers.bits.transposing import transposed
 from exactlearn_solvers.games.game import Permutations
 from exactlearn_solvers.runtime.jit import kernel
 from exactlearn_solvers.runtime.limits import Limits
+from exactlearn_solvers.separating.pairs import STEPS_PER_CALL
 
-MAX_COMPARISONS = 2**28
+COMPARISONS, FEW_SETS = 2**10, 2**18  # How many are allowed for each set, and as if there were at least this many.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,21 +56,22 @@ def _minimal(sets: Words, limits: Limits) -> Ints:
 
     All sets of one size are compared with the larger ones, or none is, so that what stays is as symmetric as the whole.
     """
-    limits.check()
-    rest = np.unique(sets.view(f"V{sets[0].nbytes}"), return_index=True)[1]
-    sizes = np.bitwise_count(sets).sum(axis=1)
-    rest = rest[np.argsort(sizes[rest], kind="stable")]
-    kept, comparisons = [], 0
+    sizes = np.bitwise_count(sets).sum(axis=1, dtype=np.min_scalar_type(64 * sets.shape[1]))
+    rest = np.argsort(sizes, kind="stable")
+    kept, allowance = [], COMPARISONS * max(len(sets), FEW_SETS)
     while len(rest):
         limits.check()
-        count = np.count_nonzero(sizes[rest] == sizes[rest[0]])
-        smallest, larger = rest[:count], rest[count:]
-        comparisons += len(smallest) * len(larger)
-        if comparisons > MAX_COMPARISONS:
-            break
-        kept.append(smallest)
-        rest = larger[_hold_none(sets, larger, sets[smallest])]
-    return np.concatenate([*kept, rest])
+        count = bisect_right(rest, sizes[rest[0]], key=sizes.item)
+        smallest, rest = rest[:count], rest[count:]
+        kept.append(smallest[np.unique(sets[smallest].view(f"V{sets[0].nbytes}"), return_index=True)[1]])
+        allowance -= len(kept[-1]) * len(rest)
+        if allowance > 0 and len(rest):
+            parts, free = sets[kept[-1]], []
+            for block in np.array_split(rest, 1 + len(parts) * len(rest) // STEPS_PER_CALL):
+                limits.check()
+                free.append(block[_hold_none(sets, block, parts)])
+            rest = np.concatenate(free)
+    return np.concatenate(kept)
 
 
 @kernel

@@ -48,6 +48,11 @@ class Nonadaptive(Objective):
                 " the concepts that remain"
             )
 
+        if game.size == 1:
+            progress.witness = FixedQueries(())
+            progress.report(0, 0)
+            return
+
         def report(lower: int, asked: Ints) -> str:
             if progress.upper is None or len(asked) < progress.upper:
                 progress.witness = FixedQueries(tuple(rules.queries[query] for query in asked.tolist()))
