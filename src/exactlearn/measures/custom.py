@@ -30,6 +30,7 @@ class QueryModel(ABC):
 
     A method that takes one more argument, `distance`, is given the function `distance(x, y)` on the instances.
     A model may have a `name`, a `latex` symbol, and a symmetry that it `respects`: "permutations" or "flips".
+    One with its own `queries` has a hard subclass only if it says `is_monotone = True`: they ignore the concepts.
 
     >>> import exactlearn as el
     >>> class PairQueries(el.QueryModel):
@@ -58,6 +59,7 @@ class CustomGame(QueryGame):
     model: QueryModel
 
     summary = "a query model of the user's own"
+    may_rise = "its `queries` may depend on the concepts; if they do not, give the model `is_monotone = True`"
     takes_eps = has_certificate = has_one_reply = True
 
     def __post_init__(self) -> None:
@@ -67,6 +69,7 @@ class CustomGame(QueryGame):
             name=_name(model),
             latex=getattr(model, "latex", ""),
             respects=one_of("symmetry", getattr(model, "respects", "none"), get_args(Symmetry)),
+            is_monotone=bool(getattr(model, "is_monotone", type(model).queries is QueryModel.queries)),
             needs_distance=_takes_distance(model.queries) or _takes_distance(model.replies),
         )
 

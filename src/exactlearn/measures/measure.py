@@ -47,6 +47,8 @@ class Measure(ABC):
     has_certificate: ClassVar[bool] = False  # The checker knows its definition.
     respects: ClassVar[Symmetry] = "none"  # What a census may treat as the same class.
     is_stored: ClassVar[bool] = False  # The value depends only on the set of rows and on `store_key`.
+    is_monotone: ClassVar[bool] = False  # The value cannot rise on a subclass.
+    may_rise: ClassVar[str] = "it does not declare `is_monotone`"  # The reason to give, if it is not monotone.
 
     def __post_init__(self) -> None:
         for one in fields(self):

@@ -11,6 +11,7 @@ from exactlearn.core.errors import TooLarge
 from exactlearn.measures.optimal_play import SearchPolicy
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.progress import Progress
+from exactlearn.results.hard_subclass import HardSubclass, hard_subclass
 from exactlearn.results.strategy import Strategy
 from exactlearn_solvers.runtime.limits import DEFAULT_MEMORY
 
@@ -86,6 +87,20 @@ class Result(Bounds):
         policy, value = self._search_policy(), self.value
         with arguments.limits(time_limit, memory_limit or policy.memory) as limits:
             return policy.reopened(limits).first_queries(value)
+
+    def hard_subclass(self, *, time_limit: float | None = None, memory_limit: int | None = None) -> HardSubclass:
+        """A small subclass with the same names, distance and value, from which no concept can be removed.
+
+        Its `is_smallest` says whether it is proved that none has fewer concepts. A measure that may rise on a subclass
+        is refused.
+
+        Args:
+            time_limit: Seconds, after which `LimitReached` is raised if no such subclass is known. The rest of them,
+                or three seconds by default, go to finding a smallest one.
+            memory_limit: Bytes. By default 1.5 GB.
+        """
+        with arguments.limits(time_limit, memory_limit) as limits:
+            return hard_subclass(self.problem, self.value, limits)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that `solve --json` prints."""

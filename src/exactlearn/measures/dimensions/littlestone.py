@@ -21,7 +21,7 @@ class Littlestone(Dimension):
     latex = r"\mathrm{Ldim}"
     summary = "Littlestone dimension: the fewest mistakes when the adversary picks the instances"
     respects = "flips"
-    has_certificate = is_stored = True
+    has_certificate = is_stored = is_monotone = True
     ceiling = staticmethod(by_halving)
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:

@@ -26,7 +26,7 @@ class NoClashTeaching(Dimension):
     latex = r"\mathrm{NCTD}"
     summary = "no-clash teaching dimension: the smallest samples with which no two concepts each fit the other's"
     respects = "flips"
-    is_stored = True
+    is_stored = is_monotone = True
     ceiling = staticmethod(by_halving)
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:
@@ -48,7 +48,7 @@ class PositiveNoClashTeaching(Dimension):
     summary = "no-clash teaching dimension with positive examples only"
     examples = ("nctd(positive=true)",)
     respects = "permutations"
-    is_stored = True
+    is_stored = is_monotone = True
 
     positive: bool = parameter(truth, "true")
 

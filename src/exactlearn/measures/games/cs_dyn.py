@@ -23,6 +23,7 @@ class DynamicMetric(QueryGame):
     latex = r"\mathcal{S}_{\mathrm{CS}_{\min}^{(d_{\mathcal{C}_t})}}"
     summary = "as cs_min, where d(x, y) is the number of remaining concepts that label x and y differently"
     has_certificate = is_stored = ends_by_instances = True
+    may_rise = "its distance changes with the concepts"
     query_parts = ("instance",)
     respects = "permutations"
 

@@ -18,7 +18,7 @@ class MinimumDistance(QueryGame):
     name = "cs_min"
     latex = r"\mathcal{S}_{\mathrm{CS}_{\min}^d}"
     summary = "contrastive queries: c(x), and any nearest instance with another label"
-    needs_distance = takes_eps = has_certificate = is_stored = ends_by_instances = True
+    needs_distance = takes_eps = has_certificate = is_stored = is_monotone = ends_by_instances = True
     query_parts = ("instance",)
     respects = "permutations"
     reply_form = "nearest"

@@ -29,7 +29,7 @@ class Proximity(QueryGame):
     latex = r"\mathcal{S}_{\mathrm{CS}_{\mathrm{prox}}^d}"
     summary = "contrastive queries: c(x), and any instance with another label within a radius that the learner chose"
     typed_as = "an instance and a radius"
-    needs_distance = takes_eps = has_certificate = is_stored = ends_by_instances = True
+    needs_distance = takes_eps = has_certificate = is_stored = is_monotone = ends_by_instances = True
     query_parts = ("instance", "radius")
     respects = "permutations"
     reply_form = "within"

@@ -31,6 +31,7 @@ class Equivalence(QueryGame):
     latex = r"\mathcal{S}[\mathrm{EQ}]"
     summary = "equivalence queries: propose a concept, and hear any instance where it errs; the last is not counted"
     typed_as = "a concept"
+    may_rise = "a subclass has fewer concepts to propose; with `hypotheses` set to the class, they stay the same"
     has_certificate = is_stored = ends_by_instances = True
     query_parts = ("hypothesis",)
     respects = "flips"
@@ -49,6 +50,7 @@ class MembershipAndEquivalence(QueryGame):
     latex = r"\mathcal{S}[\mathrm{MQ}, \mathrm{EQ}]"
     summary = "each query is a membership or an equivalence query, as the learner likes"
     typed_as = "an instance, or propose and a concept"
+    may_rise = Equivalence.may_rise
     has_certificate = is_stored = ends_by_instances = True
     is_compared = False
     respects = "flips"
@@ -92,7 +94,7 @@ class WiderEquivalence(QueryGame):
     summary = "as eq, where proposals come from a larger class H: a family, a file, or all labellings"
     examples: ClassVar[tuple[str, ...]] = ("eq(hypotheses=all)",)
     typed_as = "a hypothesis"
-    has_certificate = is_stored = ends_by_instances = True
+    has_certificate = is_stored = is_monotone = ends_by_instances = True
     membership: ClassVar[bool] = False
 
     hypotheses: Any = parameter(_hypotheses, "H")

@@ -30,7 +30,7 @@ def _label(given: object) -> Hashable:
 class Guesses(QueryGame):
     name = "guesses"
     summary = "as mq, but the game ends only on the label L, and that last query counts"
-    has_certificate = is_stored = ends_by_instances = has_one_reply = True
+    has_certificate = is_stored = is_monotone = ends_by_instances = has_one_reply = True
     fits_every_class = is_compared = False
     respects = "permutations"
 

@@ -34,7 +34,7 @@ class ContrastVariant(QueryGame):
     """Each variant has the field `ties`."""
 
     name = "cs_min"
-    needs_distance = takes_eps = has_certificate = is_stored = ends_by_instances = True
+    needs_distance = takes_eps = has_certificate = is_stored = is_monotone = ends_by_instances = True
     query_parts: ClassVar[tuple[str, ...]] = MinimumDistance.query_parts
 
     @property

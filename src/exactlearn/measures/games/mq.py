@@ -21,7 +21,7 @@ class Membership(QueryGame):
     name = "mq"
     latex = r"\mathcal{S}[\mathrm{MQ}]"
     summary = "membership queries: the reply to x is c(x)"
-    takes_eps = has_certificate = is_stored = ends_by_instances = has_one_reply = True
+    takes_eps = has_certificate = is_stored = is_monotone = ends_by_instances = has_one_reply = True
     query_parts = ("instance",)
     respects = "flips"
     reply_form = "label"

@@ -32,7 +32,7 @@ class SelfDirected(QueryGame):
     latex = r"\mathrm{SD}"
     summary = "self-directed complexity: the learner picks each instance, and pays only for a wrong prediction"
     typed_as = "an instance and your prediction"
-    counts_mistakes = has_certificate = is_stored = ends_by_instances = True
+    counts_mistakes = has_certificate = is_stored = is_monotone = ends_by_instances = True
     query_parts = ("instance", "prediction")
     respects = "flips"
     reply_form = "label"

@@ -53,6 +53,7 @@ class Mean(Objective):
     latex = r"\mathbb{E}"
     summary = "the least expected number of queries of a game, with the target drawn from a prior"
     examples = ("mean(mq)", "mean(cs_min(ties=first))", "mean(cs_prox(ties=first))")
+    may_rise = "without its easy targets, a class has a higher mean"
 
     prior: Prior | None = parameter(Prior.of, "WEIGHTS", None)
     first: Any = parameter(lambda query: tuple(query) if isinstance(query, list | np.ndarray) else query, "QUERY", None)

@@ -33,6 +33,14 @@ class Nonadaptive(Objective):
     def is_stored(self) -> bool:  # type: ignore[override]
         return self.game.is_stored
 
+    @property
+    def is_monotone(self) -> bool:  # type: ignore[override]
+        return self.game.is_monotone
+
+    @property
+    def may_rise(self) -> str:  # type: ignore[override]
+        return self.game.may_rise
+
     def store_key(self, subject: Subject) -> bytes:
         return self.game.store_key(subject)
 
