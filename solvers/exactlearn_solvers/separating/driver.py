@@ -119,7 +119,7 @@ class Separation:
             if branching.has_failed:
                 self.lower = branching.budget + 1
                 stride = 2 * stride if branching.work < 2 * last_work else 1  # Hurry while budgets cost alike.
-                branching, last_work = None, branching.work
+                last_work, branching = branching.work, None
             elif found is None:
                 self._work += steps
                 steps = min(2 * steps, LAST_SLICE)
