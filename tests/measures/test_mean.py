@@ -81,6 +81,16 @@ def test_many_concepts_and_many_labels():
     check(matrix, random.integers(1, 9, 600).tolist())
 
 
+def test_queries_that_rule_out_little():
+    random = np.random.default_rng(4)
+    for _ in range(20):
+        matrix = np.unique((random.random((12, 12)) < 0.12) * random.integers(1, 3, (12, 12)), axis=0)
+        check(matrix, random.integers(1, 9, len(matrix)).tolist())
+    prior = sorted(random.integers(1, 100, 60).tolist(), reverse=True)
+    one_by_one = sum(weight * min(place, 59) for place, weight in enumerate(prior, 1))
+    assert el.solve(np.eye(60, dtype=int), "mean(mq)", prior=prior).value == Fraction(one_by_one, sum(prior))
+
+
 def test_mastermind():
     cls = el.families.mastermind(4, 6)
     result = el.solve(cls, "mean(guesses)")

@@ -8,11 +8,14 @@ The search prunes by these rules alone.
 1. Trees. If no query has more than b parts on a set (a win aside), it has no more on a subset. That subset's total is
    then at least that of the best tree with b branches (`tree_bound`). A scan puts a bound in its place that is the same
    for equal weights and never more: the sum of each item's weight times what it adds to that tree's total depth.
-2. Sums. A query is refuted once its own cost and the lower bounds of its parts reach the budget.
-3. Repeats. Of the queries that split a set alike, one is enough, there and on its subsets.
-4. Symmetry. Of an orbit of queries under a group that keeps the game, the weights and the set, one is enough.
+2. Chains. Without wins: if no query leaves more than k items outside its largest part, some n - jk items of the n are
+   still together after j queries, and they weigh no less than the lightest (`chain_bound`).
+3. Sums. A query is refuted once its own cost and the lower bounds of its parts reach the budget.
+4. Repeats. Of the queries that split a set alike, one is enough, there and on its subsets.
+5. Symmetry. Of an orbit of queries under a group that keeps the game, the weights and the set, one is enough.
 
-Bounds of parts come in passes of rising cost: by rule 1, from the table or a scan, and by search.
+Bounds of parts come in passes of rising cost: by rule 1, from the table or a scan and rule 2, by a search for each part's share of
+what is missing, and by a search for all of it.
 """
 
 from typing import Any, NamedTuple
@@ -24,7 +27,7 @@ from exactlearn_solvers.bits.sets import NONE, Ints
 from exactlearn_solvers.games.game import Permutations
 from exactlearn_solvers.games.memo import RING, SLOTS, STORED, TOP, UNKNOWN, recall, remember
 from exactlearn_solvers.mean.layout import INFINITE, Space, View
-from exactlearn_solvers.mean.scans import scan, tree_bound
+from exactlearn_solvers.mean.scans import chain_bound, scan, tree_bound
 from exactlearn_solvers.mean.views import view_of
 from exactlearn_solvers.runtime.jit import inner, kernel, lean_kernel
 from exactlearn_solvers.runtime.stoppable import STEPS, Counters, spent
@@ -35,8 +38,8 @@ START, SIZE, LOWER, NOTE, PART = range(5)  # The fields of a part.
 # A note holds a query, and above it the most branches of the set. Without branches, the query achieves the bound.
 QUERY = 2**31 - 1
 MAX_DEPTH = 1000
-FEW = 4  # Items, up to which a scan is quicker than the table.
-VIEW_WORK, GROUP_WORK = 8, 100  # The steps per cell and per point after which a view or a stabiliser is worth making.
+FEW = 5  # Items, up to which a scan is quicker than the table.
+VIEW_WORK, GROUP_WORK = 8, 30  # The steps per cell and per point after which a view or a stabiliser is worth making.
 
 
 class Effort(NamedTuple):
@@ -110,6 +113,8 @@ def probe(
             return lower, note
     lower, query, branches, _, work = scan(space, view, items, size, branches, 0)
     progress[STEPS] += work
+    if size > FEW and space.win == NONE:
+        lower = chain_bound(space, view, items, size, lower)
     note = note_of(query, 0 if _plain_total(space, items, size, query) == lower else branches)
     if size > FEW:
         remember(memo, items, size, lower, note, items, 0)
@@ -135,6 +140,15 @@ def _bound_parts(
         total += max(lower - part[LOWER], 0)
         part[LOWER] = max(lower, part[LOWER])
     return total
+
+
+@inner
+def _share(parts: Pointer, count: int, slack: int) -> int:
+    """The first part's share of the slack, by size among the open parts. The last steps to a total cost the most."""
+    size, rest = parts[SIZE], 0
+    for k in range(count):
+        rest += parts[k * PART + SIZE] * (parts[k * PART + NOTE] > QUERY)
+    return slack // rest * size + (slack % rest * size + rest - 1) // rest
 
 
 @inner
@@ -225,16 +239,17 @@ def total_of(
             return CROWDED, 0
 
         fixing, is_fixed = no_group, not len(group)
-        for k in range(count if total < budget else 0):
-            part = at(parts, k * PART)
+        for turn in range(2 * count if total < budget else 0):
+            part = at(parts, turn % count * PART)
             if part[NOTE] <= QUERY:
                 continue
-            inside, allowed = members[part[START] : part[START] + part[SIZE]], budget - total + part[LOWER]
+            inside = members[part[START] : part[START] + part[SIZE]]
+            allowed = part[LOWER] + (_share(part, count - turn, budget - total) if turn < count else budget - total)
             while True:
                 # A stabiliser is slow to find, so it waits until the search without it has cost as much.
                 until = quota if is_fixed else min(quota, progress[STEPS] + GROUP_WORK * group.shape[1])
                 below = group_below(space, fixing, items, query, inside[0]) if len(fixing) else no_group
-                found, _ = total_of(
+                found, noted = total_of(
                     space, view, memo, inside, below, part[LOWER], part[NOTE], allowed,
                     no_ties, effort, until, room, progress,
                 )  # fmt: skip
@@ -245,6 +260,7 @@ def total_of(
             if found < 0:
                 return found, 0
             total += found - part[LOWER]
+            part[LOWER], part[NOTE] = found, noted
             if total >= budget:
                 break
         if total < budget and len(ties):

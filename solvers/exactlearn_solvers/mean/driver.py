@@ -45,7 +45,7 @@ def fits(weights: list[int]) -> bool:
 
 
 class MeanSearch:
-    """A game whose items have whole weights that fit, in falling order. Of `limits`, only checks and memory count."""
+    """A game whose items have whole weights that fit, in falling order."""
 
     def __init__(self, game: ReplyMatrix, weights: list[int], limits: Limits) -> None:
         self.game, self.limits = game, limits

@@ -66,6 +66,33 @@ def tree_bound(space: Space, items: Pointer, size: int, branches: int) -> int:
 
 
 @inner
+def _loss(space: Space, codes: Pointer, rows: Pointer, items: Pointer, size: int) -> int:
+    """How many items lie outside a query's largest part."""
+    sizes, largest = at(space.sizes, 0), 0
+    for i in range(size):
+        sizes[codes[rows[items[i]]]] += 1
+    for i in range(size):
+        largest = max(largest, sizes[codes[rows[items[i]]]])
+        sizes[codes[rows[items[i]]]] = 0
+    return size - largest
+
+
+@inner
+def chain_bound(space: Space, view: View, items: Pointer, size: int, known: int) -> int:
+    """What the lightest items pay while each query rules out only so many, or `known` if that is no less."""
+    most, total = 0, known
+    for place in range(len(view.queries)):
+        loss = _loss(space, at(view.codes, place), at(view.rows, 0), items, size)
+        if loss > most:
+            most, total = loss, 0
+            for i in range(size):
+                total += space.weights[items[i]] * (min(i, size - 2) // most + 1)
+            if total <= known:
+                return known
+    return total
+
+
+@inner
 def _add_counters(space: Space, costs: Any, weight: int) -> None:
     octets, bounds = at(space.octets, 0), at(space.bounds, 0)
     store(octets, costs)

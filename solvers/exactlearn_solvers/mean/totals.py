@@ -40,7 +40,7 @@ class Totals:
         self, game: ReplyMatrix, weights: list[int], first: int, limits: Limits, report: Callable[[], str]
     ) -> None:
         self.game, self.weights, self.first = game, weights, first
-        self.limits = Limits(memory=limits.memory, on_check=lambda _: limits.check(report()))
+        self.limits = Limits(limits.remaining, limits.memory, on_check=lambda _: limits.check(report()))
         self.everyone = np.arange(len(weights))
         self.sets = [self.everyone] if first == NONE else game.parts(self.everyone, first)
         self.sets = [items for items in self.sets if len(items) > 1]
