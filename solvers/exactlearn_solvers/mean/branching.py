@@ -14,8 +14,8 @@ The search prunes by these rules alone.
 4. Repeats. Of the queries that split a set alike, one is enough, there and on its subsets.
 5. Symmetry. Of an orbit of queries under a group that keeps the game, the weights and the set, one is enough.
 
-Bounds of parts come in passes of rising cost: by rule 1, from the table or a scan and rule 2, by a search for each part's share of
-what is missing, and by a search for all of it.
+Bounds of parts come in passes of rising cost: by rule 1; from the table, or by a scan and rule 2; by a search for each
+part's share of what is missing; and by a search for all of it.
 """
 
 from typing import Any, NamedTuple
