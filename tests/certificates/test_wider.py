@@ -31,8 +31,6 @@ def told(result):
 
 @pytest.mark.parametrize("measure", sorted({measure for _, measure, _ in CELLS}))
 def test_known_values(measure):
-    if measure.split("(")[0] in ("star", "compression", "nctd", "vc", "td", "rtd", "nonadaptive"):
-        return
     for name, _, value in (cell for cell in CELLS if cell[1] == measure):
         assert told(el.solve(family(name), measure))["value"] == value
 

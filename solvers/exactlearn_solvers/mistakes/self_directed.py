@@ -34,6 +34,7 @@ from exactlearn_solvers.symmetry.groups import point_orbits
 
 SLICE = 5_000_000
 SYMMETRY_COST = 20_000_000  # The work that finding the group of a small table is worth.
+WRITING_COST = 256  # How much more an adversary's lemmas cost to write and to check than to find.
 MAX_GROUPS = 256
 MAX_SORTED = 2**19  # Sorting more rows would overrun a time limit.
 
@@ -97,8 +98,11 @@ class MistakeSearch:
     def _give_symmetry(self) -> None:
         """Give the slow frames the symmetry of their rows, from the root down for as long as there is any."""
         arrays, (rows, columns) = self.arrays, self._table.shape
+        cost = SYMMETRY_COST * (1 + rows * columns / 40_000)
+        if arrays.log[lemmas.SIDE] == lemmas.LOWER:
+            cost /= WRITING_COST
         for frame, own in zip(arrays.frames[: arrays.state[DEPTH]], arrays.per_frame):
-            if arrays.state[WORK] - frame["start"] < SYMMETRY_COST * (1 + rows * columns / 40_000):
+            if arrays.state[WORK] - frame["start"] < cost:
                 return
             if frame["symmetry"] == NONE:
                 left = self._rows[own[rows : rows + frame["left"]]]

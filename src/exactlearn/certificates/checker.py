@@ -1,9 +1,9 @@
 """Check an exactlearn certificate.
 
-This file stands alone and needs only Python 3.10 or later. It works out every reply from the certificate's matrix
-and distance, and verifies two lists of lemmas. It has three parts:
+This file stands alone and needs only Python 3.10 or later. It works out every reply and every formula from the
+certificate's matrix and distance, and verifies the proof of each bound. It has three parts:
 
-1. The games. These definitions say what a certificate claims.
+1. The games and the other measures. These definitions say what a certificate claims.
 2. The rules of proof, which say why the claim holds.
 3. The plumbing: indexes that make the rules fast, limits, and reading the file.
 
@@ -20,14 +20,15 @@ import re
 import sys
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, reduce
-from itertools import accumulate, chain, groupby, islice, repeat
-from math import ceil, floor, inf
+from itertools import accumulate, chain, combinations, groupby, islice, permutations, product, repeat
+from math import ceil, comb, floor, inf
 from operator import and_, or_, sub
 from time import monotonic
-from typing import Any
+from typing import Any, ClassVar
 
 Matrix = list[list[int]]
 Length = Fraction | float  # A whole number, a fraction or infinity, never a rounded number.
@@ -446,6 +447,50 @@ GAMES: dict[str, type[GameDefinition]] = {
 }
 
 
+# ==== 1. The other measures ===========================================================================================
+# A *sample* is a set of instances with their labels, and a concept *fits* it if it gives those labels.
+
+MEANINGS = {
+    "vc": "size of the largest set of instances that the concepts label in every way",
+    "star": "size of the largest sample of a concept such that, for each of its instances, some concept misses it"
+    " only there",
+    "td": "least k such that each concept has a sample of at most k instances that no other fits",
+    "rtd": "least k such that, in some order, each concept has a sample of at most k instances that no later one fits",
+    "xtd": "least k such that each labelling has a sample of at most k instances that at most one concept fits",
+    "nctd": "least k such that each concept can be given a sample of at most k instances, and no two each fit the"
+    " other's",
+    "compression": "least k with a map from samples of at most k instances to labellings, under which each sample of"
+    " a concept has a part whose labelling fits all of it",
+    "nonadaptive": "least number of queries, fixed in advance, to which no two concepts could give the same replies",
+    "best": "least worst-case number of queries with minimum-distance contrastive examples, over all distances",
+}
+VARIANTS = {  # What each field adds to a meaning.
+    "positive": "where samples have only the positive label",
+    "labelled": "where the map sees the instances without their labels",
+    "metric": "that are metrics",
+}
+
+
+def fitting(game: GameDefinition, labelling: Sequence[int], instances: Iterable[int]) -> int:
+    """The concepts that fit a labelling's sample."""
+    game.meter.check()
+    return reduce(and_, (game.labels.at(x).get(labelling[x], 0) for x in instances), game.everyone)
+
+
+def separates(game: GameDefinition, query: Query, one: int, other: int) -> bool:
+    """No reply to the query keeps both concepts."""
+    return not game.index.offers[query] & game.index.keeping(one) & game.index.keeping(other)
+
+
+def is_metric(distance: list[list[Length]], meter: Meter) -> bool:
+    for x, y in permutations(range(len(distance)), 2):
+        meter.check()
+        shortest = min(first + second for first, second in zip(distance[x], distance[y]))
+        if not 0 < distance[x][y] == distance[y][x] <= shortest:
+            return False
+    return True
+
+
 # ==== 2. The rules of proof ===========================================================================================
 
 
@@ -725,7 +770,7 @@ def refute_covers(members: int, cuts: list[int], most: int, keep: int, steer: St
         require(excess > 0, "some cuts leave too few concepts")
 
         order = sorted(sorted(losses), key=losses.__getitem__, reverse=True)
-        place, pair = steer(left, order)
+        place, pair = steer(left, [cuts[cut] for cut in order])
         if pair:  # They cannot all stay, so a cover must take a cut that meets them.
             require(size(pair) == keep + 1 and inside(pair, left), f"pairs[{place}] is not {keep + 1} of those left")
             order.sort(key=lambda cut: not cuts[cut] & pair)
@@ -804,7 +849,507 @@ class WorstCase(Claim):
         require(least >= self.lower, f"lower: the adversary proves only {least}")
 
 
-CLAIMS: dict[str, type[Claim]] = {}  # The measures that are no game's worst case.
+class ByRules(Claim):
+    """A claim whose `lower_proof` and `upper_proof` each name a rule. Each rule is a method, given that object.
+
+    A rule for the lower bound refutes `lower - 1`. With two concepts, a lower bound of 1 needs none.
+    """
+
+    rules: ClassVar[dict[str, dict[str, str]]]  # For each side, its rules and their fields.
+    variants = ""
+
+    def __init__(self, document: dict[str, Any], meter: Meter) -> None:
+        super().__init__(document, meter)
+        self.fields = f"lower_proof upper_proof {self.variants}"
+        fields = [field for field in self.variants.split() if field in document and field != "game"]
+        self.given = {field: read_parameter(field, document[field], 0, meter) for field in fields}
+        self.game = self.read_game()
+        self.matrix, self.n, self.m = self.game.matrix, self.game.n, self.game.m
+        self.quantity = ", ".join([MEANINGS[document["measure"]], *map(VARIANTS.__getitem__, fields)])
+        self.expression = expression(document["measure"], document, f"{self.variants} {self.game.parameters}")
+        self.too_few = self.lower - 1
+
+    def read_game(self) -> GameDefinition:
+        return read_game(self.document, self.meter, "mq")
+
+    def plain_upper(self) -> float:
+        """The upper bound that needs no rule. Each instance, if well chosen, halves the concepts."""
+        return min(self.m, halvings(self.n))
+
+    def verify(self) -> None:
+        require(self.lower <= self.upper, "lower must not be above upper")
+        for side, is_plain in ("lower", self.lower <= min(1, self.n - 1)), ("upper", self.upper >= self.plain_upper()):
+            self.meter.place = key = f"{side}_proof"
+            require(key in self.document or is_plain, f"{side}: the bound needs a {key}")
+            if key in self.document:
+                with placed(key):
+                    require(not is_plain, "the bound needs none")
+                    given = self.document[key]
+                    rule = read_rule(given, self.rules[side])
+                    getattr(self, rule)(record(given, f"rule {self.rules[side][rule]}", "it"))
+
+    def instances(self, value: Any, name: str, most: float = inf) -> list[int]:
+        require(len(set(numbers(value, self.m, name))) == len(value), f"{name} has an instance twice")
+        require(len(value) <= most, f"{name} has too many instances")
+        return value
+
+    def concepts(self, given: dict[str, Any]) -> list[int]:
+        rows = sorted(set(numbers(given.get("set"), self.n, "set")))
+        require(rows, "set must not be empty")
+        return rows
+
+    def read_samples(self, given: dict[str, Any]) -> list[list[int]]:
+        samples = listed(given.get("samples"), "samples")
+        require(len(samples) == self.n, "samples needs an entry per concept")
+        return [self.instances(sample, f"samples[{row}]", self.upper) for row, sample in enumerate(samples)]
+
+    @cached_property
+    def distinct(self) -> list[int]:
+        """The first of all instances that split the class alike. The others can be read as these, and add nothing."""
+        firsts: dict[Any, int] = {}
+        for x in range(self.m):
+            parts = self.game.labels.at(x)
+            alike = parts.get(self.given["positive"]) if "positive" in self.given else frozenset(parts.values())
+            firsts.setdefault(alike, x)
+        return list(firsts.values())
+
+    def refute_samples(self, labelling: Sequence[int], members: int, keep: int, steer: Steering) -> None:
+        """More than `keep` members fit each sample of a labelling that has too few instances."""
+        cuts = dict.fromkeys(members & ~self.game.labels.at(x).get(labelling[x], 0) for x in range(self.m))
+        refute_covers(members, list(cuts), self.too_few, keep, steer, self.meter)
+
+    def resolution(self, given: dict[str, Any]) -> None:
+        """If one fewer were enough, the claim's formula would have a model. Each of the `clauses` follows from it."""
+        known, variables = Propagation(self.meter), Variables()
+        for clause in self.formula(given, variables):
+            known.add(clause)
+        for place, clause in enumerate(listed(given.get("clauses"), "clauses")):
+            numbers(clause, len(variables) + 1, f"clauses[{place}]", -len(variables))
+            require(0 not in clause, f"clauses[{place}] has a 0")
+            require(known.implies(clause), f"clauses[{place}] does not follow by unit propagation")
+            known.add(clause)
+        require(known.is_contradictory, "the clauses end before a contradiction")
+
+    def formula(self, given: dict[str, Any], variable: Variables) -> Iterator[list[int]]:
+        raise NotImplementedError
+
+
+class Hereditary(ByRules):
+    """The size of the largest set of some kind, where a part of such a set is one too."""
+
+    @abstractmethod
+    def cells(self) -> list[tuple[int, int]]:
+        """What a set may take: an instance, and the concepts that give it one label."""
+
+    @abstractmethod
+    def grown(self, parts: list[int], cell: int, missing: int) -> list[int] | None:
+        """The concepts that show a set, once it takes a cell. None if it then cannot take `missing` more."""
+
+    def exhaustion(self, given: dict[str, Any]) -> None:
+        """Try all sets, in order, and find none that is larger than the bound."""
+        cases = [([self.game.everyone], self.cells(), 0, self.upper + 1)]
+        while cases:
+            parts, cells, first, missing = cases.pop()
+            require(missing > 0, "there is a larger set")
+            fit: list[tuple[int, int]] = []
+            after = []
+            for x, cell in cells[first:]:
+                self.meter.check(borrow=(len(cases) + len(fit)) * 2 * len(parts) * self.game.labels.set_bytes)
+                if grown := self.grown(parts, cell, missing - 1):
+                    fit.append((x, cell))
+                    after.append(grown)
+            later = set()
+            for place in reversed(range(len(fit))):
+                later.add(fit[place][0])
+                if len(later) >= missing:
+                    cases.append((after[place], fit, place + 1, missing - 1))
+
+
+class VapnikChervonenkis(Hereditary):
+    rules: ClassVar = {"lower": {"shattered": "instances"}, "upper": {"exhaustion": ""}}
+
+    def verify(self) -> None:
+        require(len(set(chain(*self.matrix))) <= 2, "vc needs at most two labels")
+        super().verify()
+
+    def shattered(self, given: dict[str, Any]) -> None:
+        instances = self.instances(given.get("instances"), "instances")
+        require(len(instances) >= self.lower, "instances is too short")
+        patterns = {tuple(labels[x] for x in instances) for labels in self.matrix}
+        require(len(patterns) == 2 ** len(instances), "the instances are not shattered")
+
+    def cells(self) -> list[tuple[int, int]]:
+        return [(x, min(self.game.labels.at(x).values())) for x in self.distinct]
+
+    def grown(self, parts: list[int], cell: int, missing: int) -> list[int] | None:
+        """A part for each pattern, which needs a concept for each pattern on the instances to come."""
+        halves = []
+        for part in parts:
+            halves += [part & cell, part & ~cell]
+            if min(size(halves[-1]), size(halves[-2])) >> missing == 0:
+                return None
+        return halves
+
+
+class StarNumber(Hereditary):
+    rules: ClassVar = {"lower": {"star": "centre instances"}, "upper": {"exhaustion": ""}}
+
+    def plain_upper(self) -> float:
+        return self.game.plain_class_cost()
+
+    def star(self, given: dict[str, Any]) -> None:
+        centre = self.matrix[number(given.get("centre"), self.n, "centre")]
+        instances = self.instances(given.get("instances"), "instances")
+        misses = [[x for x in instances if labels[x] != centre[x]] for labels in self.matrix]
+        require(len({missed[0] for missed in misses if len(missed) == 1}) >= self.lower, "the star has too few rays")
+
+    def cells(self) -> list[tuple[int, int]]:
+        return [(x, cell) for x in self.distinct for cell in self.game.labels.at(x).values()]
+
+    def grown(self, parts: list[int], cell: int, missing: int) -> list[int] | None:
+        """Those that fit the sample, and for each of its instances those that miss it only there."""
+        grown = [*(part & cell for part in parts), parts[0] & ~cell]
+        return grown if all(grown) else None
+
+
+class Teaching(ByRules):
+    rules: ClassVar = {"lower": {"cover": "set pairs"}, "upper": {"samples": "samples"}}
+
+    def plain_upper(self) -> float:
+        return self.game.plain_class_cost()
+
+    def cover(self, given: dict[str, Any], steer: Steering | None = None) -> None:
+        """No concept of the set is told from its rivals by too few instances."""
+        rows, steer = self.concepts(given), steer or read_pairs(given, self.n)
+        for row in rows:
+            self.refute_samples(self.matrix[row], self.rivals(rows) & ~(1 << row), 0, steer)
+
+    def rivals(self, rows: list[int]) -> int:
+        return self.game.everyone
+
+    def samples(self, given: dict[str, Any]) -> None:
+        for row, sample in enumerate(self.read_samples(given)):
+            require(fitting(self.game, self.matrix[row], sample) == 1 << row, f"another concept fits samples[{row}]")
+
+
+class RecursiveTeaching(Teaching):
+    rules: ClassVar = {"lower": {"cover": "set pairs"}, "upper": {"samples": "samples order"}}
+    plain_upper = ByRules.plain_upper
+
+    def rivals(self, rows: list[int]) -> int:
+        """Whichever concept of the set comes first must be told from the rest of it."""
+        return set_of(rows)
+
+    def samples(self, given: dict[str, Any]) -> None:
+        samples, later = self.read_samples(given), self.game.everyone
+        for row in numbers(given.get("order"), self.n, "order"):
+            later &= ~(1 << row)
+            require(not fitting(self.game, self.matrix[row], samples[row]) & later, f"a later one fits samples[{row}]")
+        require(not later, "order leaves out a concept")
+
+
+class ExtendedTeaching(ByRules):
+    rules: ClassVar = {"lower": {"cover": "labelling pairs"}, "upper": {"cases": "cases"}}
+
+    def plain_upper(self) -> float:
+        return self.game.plain_class_cost()
+
+    def cover(self, given: dict[str, Any], steer: Steering | None = None) -> None:
+        labelling = read_labelling(given.get("labelling"), self.m, "labelling")
+        self.refute_samples(labelling, self.game.everyone, 1, steer or read_pairs(given, self.n))
+
+    def cases(self, given: dict[str, Any]) -> None:
+        """A tree, depth first. An instance makes a case for each of its labels, and a sample closes a case.
+
+        A label that no concept gives to an instance needs no case: that instance alone is a sample that none fits.
+        """
+        pending: list[Any] = [{}]
+        for place, entry in enumerate(listed(given.get("cases"), "cases")):
+            require(pending, f"cases[{place}] is past the end of the tree")
+            labels = pending.pop()
+            if type(entry) is list:
+                sample = self.instances(entry, f"cases[{place}]", self.upper)
+                require(labels.keys() >= set(sample), f"cases[{place}] has an instance with no label yet")
+                require(size(fitting(self.game, labels, sample)) <= 1, f"two concepts fit cases[{place}]")
+            else:
+                options = sorted(self.game.labels.at(number(entry, self.m, f"cases[{place}]")), reverse=True)
+                require(entry not in labels, f"cases[{place}] has a label already")
+                self.meter.check(borrow=(len(pending) + len(options)) * (200 + 60 * len(labels)))
+                pending += [labels | {entry: label} for label in options]
+        require(not pending, "the cases end before the tree does")
+
+
+class NoClashTeaching(ByRules):
+    rules: ClassVar = {
+        "lower": {"counting": "", "density": "set", "resolution": "set clauses"},
+        "upper": {"samples": "samples"},
+    }
+    variants = "positive"
+
+    def verify(self) -> None:
+        if self.given:
+            require(len(set(chain(*self.matrix)) - {self.given["positive"]}) <= 1, "positive needs two labels at most")
+        super().verify()
+
+    def plain_upper(self) -> float:
+        return self.m if self.given else super().plain_upper()
+
+    def may_sample(self, row: int, x: int) -> bool:
+        return not self.given or self.matrix[row][x] == self.given["positive"]
+
+    def samples(self, given: dict[str, Any]) -> None:
+        samples = self.read_samples(given)
+        self.meter.check(keep=self.n * self.game.labels.set_bytes)
+        fits = [fitting(self.game, labels, sample) for labels, sample in zip(self.matrix, samples)]
+        for row, sample in enumerate(samples):
+            self.meter.check()
+            require(all(self.may_sample(row, x) for x in sample), f"samples[{row}] is not positive")
+            clashes = any(fits[other] >> row & 1 for other in rows_of(fits[row] & (1 << row) - 1))
+            require(not clashes, f"samples[{row}] clashes with an earlier one")
+
+    def counting(self, given: dict[str, Any]) -> None:
+        """Two concepts with one sample clash. If any label may be sampled, all samples may as well be full."""
+        width, labels = len(self.distinct), max(len(self.game.labels.at(x)) for x in self.distinct)
+        full = min(self.too_few, width)
+        count = count_keys(width, full, 1, self.n) if self.given else comb(width, full) * labels**full
+        require(count < self.n, "there are enough samples")
+
+    def lines(self) -> Iterator[tuple[int, list[int]]]:
+        """Each instance, with each largest group of two or more concepts that differ only there."""
+        cell = Variables()
+        graphs = [set_of([cell(x, labels[x]) for x in self.distinct]) for labels in self.matrix]
+        for x in self.distinct:
+            self.meter.check(borrow=2 * self.n * (100 + len(cell) // 7))
+            groups, elsewhere = defaultdict(list), ~set_of([cell(x, label) for label in self.game.labels.at(x)])
+            for row, graph in enumerate(graphs):
+                groups[graph & elsewhere].append(row)
+            yield from ((x, rows) for rows in groups.values() if len(rows) > 1)
+
+    def density(self, given: dict[str, Any]) -> None:
+        """All but one concept of a line must sample its instance, and those of the set cannot sample so much."""
+        members, demand = set(self.concepts(given)), 0
+        for x, rows in self.lines():
+            able = [row for row in rows if self.may_sample(row, x)]
+            excused = 1 if able == rows else 0
+            demand += max(len(members.intersection(able)) - excused, 0)
+        require(demand > self.too_few * len(members), "the set is not dense enough")
+
+    def formula(self, given: dict[str, Any], variable: Variables) -> Iterator[list[int]]:
+        """("has", c, x): the sample of c has x. ("count", c, i, j): over j of its first i + 1 options are in it."""
+        rows, most = self.concepts(given), self.too_few
+        options = {row: [x for x in self.distinct if self.may_sample(row, x)] for row in rows}
+        for row in rows:
+            for i, x in enumerate(options[row]):
+                has = variable("has", row, x)
+                yield [-has, variable("count", row, i, 0)]
+                for j in range(min(i, most)):
+                    yield [-variable("count", row, i - 1, j), variable("count", row, i, j)]
+                    yield [-variable("count", row, i - 1, j), -has, variable("count", row, i, j + 1)]
+                yield [-variable("count", row, i, most)]
+        for pair in combinations(rows, 2):
+            one, other = (self.matrix[row] for row in pair)
+            yield [variable("has", row, x) for row in pair for x in options[row] if one[x] != other[x]]
+
+
+def count_keys(instances: int, most: int, labels: int, enough: int) -> int:
+    """The samples of at most so many instances, counted until there are enough."""
+    counts = accumulate(comb(instances, k) * labels**k for k in range(min(most, instances) + 1))
+    return min(enough, max(islice(counts, enough.bit_length() + 1)))
+
+
+class Compression(ByRules):
+    """What the map sees of a part of a sample is its *key*."""
+
+    rules: ClassVar = {
+        "lower": {"counting": "instances", "resolution": "samples clauses"},
+        "upper": {"scheme": "scheme"},
+    }
+    variants = "labelled"
+
+    def verify(self) -> None:
+        require(not self.given or len(set(chain(*self.matrix))) <= 2, "labelled=false needs two labels at most")
+        super().verify()
+
+    def key(self, labelling: Sequence[int], instances: Iterable[int]) -> tuple[Any, ...]:
+        return tuple(x if self.given else (x, labelling[x]) for x in sorted(instances))
+
+    def scheme(self, given: dict[str, Any]) -> None:
+        """Each entry has the instances of a key, and its labelling, which gives the key its labels too."""
+        cell, keys, entries = Variables(), set(), []
+        graphs = [set_of([cell(x, labels[x]) for x in self.distinct]) for labels in self.matrix]
+        for place, entry in enumerate(listed(given.get("scheme"), "scheme")):
+            name = f"scheme[{place}]"
+            require(len(listed(entry, name)) == 2, f"{name} must be instances and a labelling")
+            kept, labels = self.instances(entry[0], f"{name}[0]", self.upper), read_labelling(entry[1], self.m, name)
+            require(self.key(labels, kept) not in keys, f"{name} has the key of an earlier one")
+            keys.add(self.key(labels, kept))
+            entries.append([set_of([cell(x, labels[x]) for x in instances]) for instances in (kept, self.distinct)])
+            self.meter.check(keep=len(cell) // 3)
+        # A case is all samples that have some cells and lack others. One key serves those that its labelling fits.
+        cases = [(0, 0, graphs, entries)]
+        while cases:
+            sample, barred, graphs, entries = cases.pop()
+            self.meter.check(borrow=len(cases) * (200 + len(cell) // 3))
+            graphs = [graph for graph in graphs if inside(sample, graph)]
+            entries = [entry for entry in entries if inside(sample, entry[1])]
+            possible = union(graphs) & ~barred
+            misfits = [possible & ~labelling for kept, labelling in entries if inside(kept, sample)]
+            require(misfits, "some sample has no part whose labelling fits it")
+            for misfit in rows_of(min(misfits, key=size)):
+                cases.append((sample | 1 << misfit, barred, graphs, entries))
+                barred |= 1 << misfit
+
+    def counting(self, given: dict[str, Any]) -> None:
+        """Different samples of the same instances need different keys."""
+        instances = self.instances(given.get("instances"), "instances")
+        patterns = len({tuple(labels[x] for x in instances) for labels in self.matrix})
+        labels = 1 if self.given else len(set(chain(*self.matrix)))
+        require(count_keys(len(instances), self.too_few, labels, patterns) < patterns, "there are enough keys")
+
+    def formula(self, given: dict[str, Any], variable: Variables) -> Iterator[list[int]]:
+        """A sample is a row and some instances. ("keeps", s, K): s is compressed to K. ("gives", K, x, label)."""
+        for place, sample in enumerate(listed(given.get("samples"), "samples")):
+            name = f"samples[{place}]"
+            labels = self.matrix[number(listed(sample, name)[0] if sample else None, self.n, f"{name}[0]")]
+            instances, choices = self.instances(sample[1:], name), []
+            for count in range(min(self.too_few, len(instances)) + 1):
+                for key in (self.key(labels, part) for part in combinations(instances, count)):
+                    choices.append(keeps := variable("keeps", place, key))
+                    for x in instances:
+                        for label in sorted(self.game.labels.at(x)):
+                            yield [-keeps, variable("gives", key, x, label) * (1 if label == labels[x] else -1)]
+            yield choices
+
+
+class Nonadaptive(ByRules):
+    rules: ClassVar = {
+        "lower": {"adaptive": "adversary symmetries", "cover": "apart pairs"},
+        "upper": {"queries": "queries"},
+    }
+    variants = "game"
+
+    def read_game(self) -> GameDefinition:
+        game = read_game(self.document, self.meter, self.document.get("game", ""))
+        if self.document.get("hypotheses") == "all":
+            labels = sorted(set(chain(*game.matrix)))
+            require(game.m < 24 and len(labels) ** game.m * game.m <= MAX_CELLS, "there are too many labellings")
+            every = {"hypotheses": list(map(list, product(labels, repeat=game.m)))}
+            game = read_game(self.document | every, self.meter, self.document["game"])
+        require(game.is_countable and not game.counts_mistakes, "game must count queries whose replies do not change")
+        return game
+
+    def plain_upper(self) -> float:
+        return inf if self.n > 1 else 0
+
+    def queries(self, given: dict[str, Any]) -> None:
+        game, asked = self.game, numbers(given.get("queries"), len(self.game.queries), "queries")
+        require(len(asked) <= self.upper, "queries is too long")
+        self.meter.check(keep=self.n * game.labels.set_bytes)
+        alike = [game.everyone] * self.n
+        for query in set(asked):
+            together = [0] * self.n
+            for reply in game.replies(game.queries[query], game.everyone).values():
+                self.meter.check()
+                for row in rows_of(reply):
+                    together[row] |= reply & alike[row]
+            alike = together
+        require(all(size(concepts) == 1 for concepts in alike), "two concepts could give the same replies")
+
+    def adaptive(self, given: dict[str, Any]) -> None:
+        """Queries that are fixed in advance are a strategy too."""
+        self.lemmas = Lemmas(given, self.game)
+        require(self.lemmas.least >= self.lower, f"the adversary proves only {self.lemmas.least}")
+
+    def cover(self, given: dict[str, Any], steer: Steering | None = None) -> None:
+        """Too few queries cannot separate all the pairs of concepts in `apart`."""
+        apart = listed(given.get("apart"), "apart")
+        for place, pair in enumerate(apart):
+            require(len(set(numbers(pair, self.n, f"apart[{place}]"))) == len(pair) == 2, f"apart[{place}] is no pair")
+        cuts = {}
+        for query in self.game.queries:
+            self.meter.check(keep=100 + len(apart) // 7)
+            cuts[set_of([place for place, pair in enumerate(apart) if separates(self.game, query, *pair)])] = query
+        steer = steer or read_pairs(given, len(apart))
+        refute_covers((1 << len(apart)) - 1, list(cuts), self.too_few, 0, steer, self.meter)
+
+
+class BestDistance(ByRules):
+    rules: ClassVar = {
+        "lower": {"mistakes": "adversary symmetries", "resolution": "cycles clauses"},
+        "upper": {"distance": "distance strategy symmetries"},
+    }
+    variants = "metric"
+
+    def plain_upper(self) -> float:
+        return self.game.plain_class_cost()
+
+    def distance(self, given: dict[str, Any]) -> None:
+        """A strategy for cs_min under one distance."""
+        lengths = read_distance(given.get("distance"), self.m, self.meter)
+        require(not self.given or is_metric(lengths, self.meter), "the distance is no metric")
+        game = MinimumDistance(self.matrix, list(map(ranks_of, lengths)), Fraction(0), "hypothesis", self.meter)
+        self.strategy = Lemmas(given, game)
+        require(self.strategy.most <= self.upper, f"the strategy proves only {self.strategy.most}")
+
+    def mistakes(self, given: dict[str, Any]) -> None:
+        """With two labels, a self-directed learner gets a reply for two mistakes: one at x, and one at the contrast."""
+        require(len(set(chain(*self.matrix))) <= 2, "the rule needs two labels")
+        self.lemmas = Lemmas(given, SelfDirected(self.matrix, [], Fraction(0), "hypothesis", self.meter))
+        require(self.lemmas.least > 2 * self.too_few, f"the adversary proves only {self.lemmas.least} mistakes")
+
+    def before(self, variable: Variables, *edges: Sequence[int]) -> int:
+        """The literal that says that the first of two edges (x, y) is the shorter. Breaking ties raises no cost."""
+        one, other = (tuple(sorted(edge) if self.given else edge) for edge in edges)
+        return variable("before", one, other) if one <= other else -variable("before", other, one)
+
+    def no_cycle(self, variable: Variables, edges: Sequence[Sequence[int]]) -> list[int]:
+        return [-self.before(variable, edges[place - 1], edge) for place, edge in enumerate(edges)]
+
+    def formula(self, given: dict[str, Any], variable: Variables) -> Iterator[list[int]]:
+        """("asks", c, t, x): query t is x if the target is c. ("alike", c, d, t): they give the same first t replies.
+
+        ("leads", x, y, Z): y is nearer to x than all of Z. Two concepts that agree at x name different contrasts only
+        if they differ on an instance that leads all the contrasts that they share.
+        """
+        instances, defined = range(self.m), set()
+        for x, u, v, w in permutations(instances, 4):
+            if u < min(v, w):
+                yield self.no_cycle(variable, [(x, u), (x, v), (x, w)])
+        for c, d in combinations(range(self.n), 2):
+            one, other = self.matrix[c], self.matrix[d]
+            yield [variable("alike", c, d, 0)]
+            yield [-variable("alike", c, d, self.too_few)]
+            for x in instances:
+                shared = tuple(z for z in instances if one[x] != one[z] == other[z])
+                leads = {y: variable("leads", x, y, shared) for y in instances if y != x and one[y] != other[y]}
+                for y in (y for y in leads if leads[y] not in defined):
+                    defined.add(leads[y])
+                    yield from ([-leads[y], self.before(variable, (x, y), (x, z))] for z in shared)
+                for t in range(self.too_few):
+                    were, asks = variable("alike", c, d, t), variable("asks", c, t, x)
+                    yield [-were, -asks, variable("asks", d, t, x)]
+                    yield [-were, asks, -variable("asks", d, t, x)]
+                    if one[x] == other[x]:
+                        yield [-were, -asks, variable("alike", c, d, t + 1), *leads.values()]
+        for c in range(self.n):
+            yield from ([variable("asks", c, t, x) for x in instances] for t in range(self.too_few))
+        for place, cycle in enumerate(listed(given.get("cycles", []), "cycles")):
+            ends = numbers(cycle, self.m, f"cycles[{place}]")
+            require(ends and len(ends) % 2 == 0, f"cycles[{place}] must have the two ends of each edge")
+            yield self.no_cycle(variable, list(zip(ends[::2], ends[1::2])))
+
+
+CLAIMS: dict[str, type[Claim]] = {  # The measures that are no game's worst case.
+    "vc": VapnikChervonenkis,
+    "star": StarNumber,
+    "td": Teaching,
+    "rtd": RecursiveTeaching,
+    "xtd": ExtendedTeaching,
+    "nctd": NoClashTeaching,
+    "compression": Compression,
+    "nonadaptive": Nonadaptive,
+    "best": BestDistance,
+}
 
 
 def expression(name: str, document: dict[str, Any], fields: str) -> str:
@@ -969,6 +1514,66 @@ class ReplyIndex:
         return {query for query, offers in self.offers.items() if not offers & replies}
 
 
+# ==== The plumbing: formulas ==========================================================================================
+
+
+class Variables(dict[Any, int]):
+    """Numbers things from 1, in the order in which they are first named."""
+
+    def __call__(self, *name: Any) -> int:
+        return self.setdefault(name, len(self) + 1)
+
+
+class Propagation:
+    """Clauses, with the literals that they force. Each clause is watched at its first two, which are not false."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.meter, self.is_contradictory = meter, False
+        self.true: set[int] = set()
+        self.watching: dict[int, list[list[int]]] = defaultdict(list)
+
+    def add(self, clause: list[int]) -> None:
+        self.meter.check(keep=300 + 40 * len(clause))
+        if self.is_contradictory or not self.true.isdisjoint(clause):
+            return
+        clause = [literal for literal in dict.fromkeys(clause) if -literal not in self.true]
+        if len(clause) > 1:
+            self.watching[clause[0]].append(clause)
+            self.watching[clause[1]].append(clause)
+        else:
+            self.is_contradictory = not clause or self.conflicts(clause)
+
+    def implies(self, clause: list[int]) -> bool:
+        if self.is_contradictory or not self.true.isdisjoint(clause):
+            return True
+        trail = [-literal for literal in dict.fromkeys(clause) if -literal not in self.true]
+        is_implied = self.conflicts(trail)
+        self.true.difference_update(trail)
+        return is_implied
+
+    def conflicts(self, trail: list[int]) -> bool:
+        """Make these literals true, and append those that they force. Return whether a clause becomes false."""
+        true, watching = self.true, self.watching
+        true.update(trail)
+        for literal in trail:
+            clauses, watching[-literal] = watching[-literal], []
+            for seen, clause in enumerate(clauses, 1):
+                other = clause[0] + clause[1] + literal
+                if other not in true:
+                    place = next((i for i in range(2, len(clause)) if -clause[i] not in true), 0)
+                    if place:
+                        clause[0], clause[1], clause[place] = other, clause[place], -literal
+                        watching[clause[1]].append(clause)
+                        continue
+                    if -other in true:
+                        watching[-literal] += clauses[seen - 1 :]
+                        return True
+                    true.add(other)
+                    trail.append(other)
+                watching[-literal].append(clause)
+        return False
+
+
 # ==== The plumbing: limits ============================================================================================
 
 MAX_BYTES = 2**29
@@ -1009,7 +1614,7 @@ class Meter:
 
 FORMATS = (1, 2)  # The second only adds measures and fields.
 FIELDS = "format measure value lower upper matrix distance names"
-ONLY_VALUES = {"ties": "first", "squared": True}
+ONLY_VALUES = {"ties": "first", "squared": True, "labelled": False, "metric": True}
 FRACTION = r"[0-9]{1,600}(/[1-9][0-9]{0,599})?"
 
 
@@ -1082,7 +1687,7 @@ def read_parameter(field: str, value: Any, concepts: int, meter: Meter) -> Any:
     if field in ("slack", "noise"):
         require(read_length(value, field) > 0, f"{field} must be more than 0")
         return read_length(value, field)
-    if field == "win":
+    if field in ("win", "positive"):
         return number(value, MAX_NUMBER, field, -MAX_NUMBER)
     if field == "hypotheses":
         return value if value == "all" else grid(value, field, -MAX_NUMBER)
@@ -1185,14 +1790,26 @@ def read_lists(document: dict[str, Any], game: GameDefinition) -> dict[str, list
         for place, given in enumerate(entries):
             game.meter.place = f"{key}[{place}] of {len(entries)}"
             game.meter.check(keep=game.labels.set_bytes)
-            try:
+            with placed(f"{key}[{place}]"):
                 if key in SIDES:
                     verified.append(read_lemma(game, key, given, verified, lists["symmetries"]))
                 else:
                     verified.append(read_symmetry(game, given))
-            except Rejected as complaint:
-                raise Rejected(f"{key}[{place}]: {complaint}") from None
     return lists
+
+
+@contextmanager
+def placed(place: str) -> Iterator[None]:
+    try:
+        yield
+    except Rejected as complaint:
+        raise Rejected(f"{place}: {complaint}") from None
+
+
+def read_rule(given: Any, rules: Collection[str]) -> str:
+    rule = given.get("rule", "") if type(given) is dict else ""
+    require(rule in list(rules), f"rule must be one of {', '.join(rules)}, not {rule!a:.40}")
+    return rule
 
 
 def read_symmetry(game: GameDefinition, given: Any) -> Symmetry:
@@ -1208,8 +1825,7 @@ def read_symmetry(game: GameDefinition, given: Any) -> Symmetry:
 
 def read_lemma(game: GameDefinition, side: str, given: Any, earlier: list[Lemma], symmetries: list[Symmetry]) -> Lemma:
     """Read a lemma and verify it. Its children are earlier lemmas, so no proof can go round in a cycle."""
-    rule = given.get("rule", "") if type(given) is dict else ""
-    require(rule in list(RULES[side]), f"rule must be one of {', '.join(RULES[side])}, not {rule!a:.40}")
+    rule = read_rule(given, RULES[side])
     require((rule in RULES_FOR_MISTAKES) == game.counts_mistakes, "the rule is for another measure")
     record(given, f"rule set bound {RULES[side][rule]}", "it")
     rows = numbers(given.get("set"), game.n, "set")

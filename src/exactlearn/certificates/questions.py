@@ -10,12 +10,15 @@ from exactlearn.certificates.checker import MAX_CELLS, MAX_NUMBER
 from exactlearn.core.errors import TooLarge
 from exactlearn.core.names import show
 from exactlearn.measures.custom import CustomGame
+from exactlearn.measures.dimensions.nctd import PositiveNoClashTeaching
 from exactlearn.measures.games.eq import ALL, WiderEquivalence
 from exactlearn.measures.games.guesses import Guesses
 from exactlearn.measures.games.imperfect import ContrastVariant
 from exactlearn.measures.games.proposals import LargerClassRules
-from exactlearn.measures.lengths import Lengths
+from exactlearn.measures.lengths import Lengths, length
 from exactlearn.measures.measure import Measure
+from exactlearn.measures.objectives.best import Best
+from exactlearn.measures.objectives.nonadaptive import Nonadaptive
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.query_game import QueryGame
 from exactlearn_solvers.bits.sets import elements
@@ -82,7 +85,8 @@ def _contrasts(measure: ContrastVariant, problem: Problem, limits: Limits) -> Fi
         return _outright(measure, problem, limits)
     for margin in {"slack", "noise"} & fields.keys():
         lengths = Lengths(problem.distances)
-        distance = np.array(list(map(written_number, lengths.values)), object)[lengths.levels]
+        values = [written_number(length("a distance", value)) for value in lengths.values.tolist()]
+        distance = np.array(values, object)[lengths.levels]
         fields |= {margin: written_number(fields[margin]), "distance": distance.tolist()}
         fields |= {"squared": True} if lengths.are_squares else {}
     return fields
@@ -100,11 +104,30 @@ def _hypotheses(measure: WiderEquivalence, problem: Problem, limits: Limits) -> 
     return {"measure": measure.name, "hypotheses": np.array(labels + unused, object)[rules.codes].tolist()}
 
 
+@measure_fields.register
+def _positive(measure: PositiveNoClashTeaching, problem: Problem, limits: Limits) -> Fields:
+    labels = written_labels(problem).tolist()
+    code = measure.positive_code(problem.cls.name, problem.cls.labels.tolist())
+    return {"measure": measure.name, "positive": [*labels, max(labels) + 1][code]}
+
+
+@measure_fields.register
+def _nonadaptive(measure: Nonadaptive, problem: Problem, limits: Limits) -> Fields:
+    fields = measure_fields(measure.game, problem, limits)
+    return fields | {"measure": measure.name, "game": fields["measure"]}
+
+
+@measure_fields.register
+def _best(measure: Best, problem: Problem, limits: Limits) -> Fields:
+    return {"measure": measure.name, **({"metric": True} if measure.metric else {})}
+
+
 @measure_fields.register(CustomGame)
 def _outright(measure: QueryGame, problem: Problem, limits: Limits) -> Fields:
     """A game that rests on the user's code is carried as its replies."""
     rules = measure.rules(problem, limits)
-    replies, names, room = [], [], MAX_CELLS
+    replies, room = [], MAX_CELLS
+    names: list[str] = []
     for query in range(len(rules.queries)):
         limits.check("writing the certificate")
         split = rules.split(rules.everyone, query)

@@ -1,12 +1,13 @@
 """A verified proof in plain words and in the user's names. Nothing here is trusted: the checker has had its say."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
+from exactlearn.certificates import reasons
 from exactlearn.certificates.checker import (
     AdversaryLemma,
-    Equivalence,
     Lemma,
     Lemmas,
     Littlestone,
@@ -14,7 +15,6 @@ from exactlearn.certificates.checker import (
     Proof,
     Query,
     Replies,
-    Reply,
     Stopped,
     Symmetry,
     WorstCase,
@@ -23,10 +23,9 @@ from exactlearn.certificates.checker import (
     rows_of,
     set_of,
 )
+from exactlearn.certificates.wording import MAX_LISTED, Wording
 
 MAX_LINES = 1000
-MAX_LISTED = 8  # A larger set is given by its size.
-MAX_NAME = 80
 MAX_INDENT = 30
 
 Line = tuple[str, Lemma | None]  # Words, and the lemma that they appeal to.
@@ -35,10 +34,25 @@ Line = tuple[str, Lemma | None]  # Words, and the lemma that they appeal to.
 def text(proof: Proof, max_lines: int | None = MAX_LINES) -> str:
     """Write both sides as indented text. A lemma is proved where it is first used, and cited by its place after."""
     proof.game.meter.next_report = math.inf
-    claim = proof.claim
-    assert isinstance(claim, WorstCase)
-    sides = _Strategy(proof, claim.lemmas, proof.upper), _Adversary(proof, claim.lemmas, proof.lower)
-    return "\n\n".join(_cut(side.lines(), max_lines) for side in sides)
+    if isinstance(claim := proof.claim, WorstCase):
+        sides = [
+            _Strategy(proof, claim.lemmas, proof.upper).lines(),
+            _Adversary(proof, claim.lemmas, proof.lower).lines(),
+        ]
+    else:
+        sides = [_by_rule(proof, "upper"), _by_rule(proof, "lower")]
+    return "\n\n".join(_cut(lines, max_lines) for lines in sides)
+
+
+def _by_rule(proof: Proof, side: str) -> Iterator[str]:
+    """A rule's own words, and then those of any lemmas that it rests on."""
+    yield from reasons.lines(proof, side)
+    claim: Any = proof.claim
+    given = proof.document.get(f"{side}_proof", {})
+    if "strategy" in given:
+        yield from _Strategy(proof, claim.strategy, proof.upper).lines()
+    if "adversary" in given:
+        yield from _Adversary(proof, claim.lemmas, claim.lemmas.least).lines()
 
 
 def _cut(lines: Iterator[str], max_lines: int | None) -> str:
@@ -58,13 +72,14 @@ def _count(amount: int, noun: str) -> str:
     return f"{amount} {noun if amount == 1 else plural}"
 
 
-class _Side:
+class _Side(Wording):
     """One list of lemmas. A subclass has a method for each rule, which yields that lemma's lines."""
 
     key: str
 
     def __init__(self, proof: Proof, lemmas: Lemmas, bound: int) -> None:
-        self.proof, self.lemmas, self.game = proof, lemmas, lemmas.game
+        super().__init__(proof, lemmas.game)
+        self.lemmas = lemmas
         self.bound = bound - self.game.owed
         self.tags = {lemma: f"{self.key[0].upper()}{place}" for place, lemma in enumerate(lemmas.lists[self.key])}
 
@@ -93,59 +108,13 @@ class _Side:
                 yield indent + f"{words} [{self.tags[lemma]}] {self.claim(lemma)}".lstrip()
                 stack.append(getattr(self, lemma.rule)(lemma))
 
-    def name(self, kind: str, place: int) -> str:
-        names = self.proof.names.get(kind, [])
-        name = names[place] if 0 <= place < len(names) else str(place)
-        # A stranger's names must not forge a line or steer the terminal.
-        shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name[:MAX_NAME])
-        return f"{shown}..." if len(name) > MAX_NAME else shown
-
-    def concepts(self, members: int, most: int = MAX_LISTED) -> str:
-        if members.bit_count() > most:
-            counted = f"{members.bit_count()} concepts"
-            return f"all {counted}" if members == self.game.everyone else counted
-        return "{" + "; ".join(self.name("concepts", row) for row in rows_of(members)) + "}"
-
     def cost(self, amount: int) -> str:
         is_mistake = self.game.counts_mistakes or isinstance(self.game, Littlestone)
         return _count(amount, "mistake" if is_mistake else "query")
 
-    def labelling(self, labels: Sequence[int]) -> str:
-        shown = [self.name("labels", label) for label in labels[:MAX_NAME]] + ["..."] * (len(labels) > MAX_NAME)
-        return ("" if all(len(label) == 1 for label in shown) else " ").join(shown)
-
     def replies(self, query: Query, lemma: Lemma) -> Replies:
         self.game.meter.check()
         return self.game.replies(query, lemma.members)
-
-    def query(self, query: Query) -> str:
-        x, radius = query
-        if isinstance(x, tuple):
-            return f"{'predict by' if isinstance(self.game, Littlestone) else 'propose'} {self.labelling(x)}"
-        if isinstance(self.game, Model):
-            return f"ask {self.name('queries', x)}"
-        if isinstance(self.game, Equivalence) and (row := x - self.game.first_proposal) >= 0:
-            is_proper = not self.game.given
-            return f"propose {self.name('concepts', row) if is_proper else self.labelling(self.game.hypotheses[row])}"
-        words = f"ask {self.name('instances', x)}"
-        if not self.game.takes_radius:
-            return words
-        if radius == 0:
-            return f"{words} within 0"
-        # The certificate may hold only the order of the distances, so an instance stands for the radius.
-        farthest = self.name("instances", self.game.ranks[x].index(radius))
-        return f"{words} as far as {farthest}"
-
-    def answer(self, query: Query, reply: Reply) -> str:
-        label, y, other = reply
-        if isinstance(self.game, Model):
-            return self.name("replies", sum(map(len, self.game.sets[: query[0]])) + label)
-        contrast = "" if y is None else f"{self.name('instances', y)} is {self.name('labels', other)}"
-        if label is None:
-            return contrast or "accepted"
-        if not self.game.compares_labels:
-            return self.name("labels", label)
-        return self.name("labels", label) + (f", but {contrast}" if contrast else ", with no contrast")
 
 
 class _Strategy(_Side):

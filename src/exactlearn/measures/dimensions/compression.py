@@ -27,7 +27,7 @@ class Compression(Dimension):
     summary = "sample compression: the fewest examples to keep of any sample, from which a labelling fits all of it"
     examples = ("compression", "compression(labelled=false)")
     respects = "flips"
-    is_stored = is_monotone = True
+    has_certificate = is_stored = is_monotone = True
     ceiling = staticmethod(by_halving)
 
     labelled: bool = parameter(truth, "false", True)

@@ -26,7 +26,7 @@ class NoClashTeaching(Dimension):
     latex = r"\mathrm{NCTD}"
     summary = "no-clash teaching dimension: the smallest samples with which no two concepts each fit the other's"
     respects = "flips"
-    is_stored = is_monotone = True
+    has_certificate = is_stored = is_monotone = True
     ceiling = staticmethod(by_halving)
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:
@@ -48,14 +48,14 @@ class PositiveNoClashTeaching(Dimension):
     summary = "no-clash teaching dimension with positive examples only"
     examples = ("nctd(positive=true)",)
     respects = "permutations"
-    is_stored = is_monotone = True
+    has_certificate = is_stored = is_monotone = True
 
     positive: bool = parameter(truth, "true")
 
     def simplified(self) -> Measure:
         return self if self.positive else NoClashTeaching()
 
-    def _positive_code(self, name: str, labels: list[Any]) -> int:
+    def positive_code(self, name: str, labels: list[Any]) -> int:
         """The place of the positive label. It is past the end if every label is negative."""
         spelled = [label.lower() if isinstance(label, str) else label for label in labels]
         for negative, positive in OPPOSITES:
@@ -66,12 +66,12 @@ class PositiveNoClashTeaching(Dimension):
 
     def store_key(self, subject: Subject) -> bytes:
         labels = subject.cls.tabulate(Limits(0)).labels  # A table that the store could not build is not built here.
-        return b"positive %d" % self._positive_code(subject.cls.name, labels.tolist())
+        return b"positive %d" % self.positive_code(subject.cls.name, labels.tolist())
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:
         from exactlearn_solvers.dimensions.no_clash import positive_teacher
 
-        allowed = table.codes == self._positive_code(table.cls.name, table.labels)
+        allowed = table.codes == self.positive_code(table.cls.name, table.labels)
         samples = progress.run(positive_teacher, pack(allowed[:, None]), len(table.columns))
         _settle(table, progress, samples, allowed)
 

@@ -16,7 +16,7 @@ class RecursiveTeaching(Dimension):
     latex = r"\mathrm{RTD}"
     summary = "recursive teaching dimension: the largest teaching set met in removing the easiest concepts first"
     respects = "flips"
-    is_stored = is_monotone = True
+    has_certificate = is_stored = is_monotone = True
     ceiling = staticmethod(by_halving)
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:

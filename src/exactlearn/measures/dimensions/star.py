@@ -19,7 +19,7 @@ class StarNumber(Dimension):
     latex = r"\mathfrak{s}"
     summary = "star number: the most instances on each of which alone some concept differs from one centre"
     respects = "flips"
-    is_stored = is_monotone = True
+    has_certificate = is_stored = is_monotone = True
     ceiling = staticmethod(one_by_one)
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:

@@ -16,7 +16,7 @@ class Teaching(Dimension):
     latex = r"\mathrm{TD}"
     summary = "teaching dimension: the most instances that a concept needs to be told from all others"
     respects = "flips"
-    is_stored = is_monotone = True
+    has_certificate = is_stored = is_monotone = True
     ceiling = staticmethod(one_by_one)
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:

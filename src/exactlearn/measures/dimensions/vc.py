@@ -18,7 +18,7 @@ class VapnikChervonenkis(Dimension):
     latex = r"\mathrm{VCD}"
     summary = "VC dimension: the size of the largest shattered set; needs two labels"
     respects = "flips"
-    is_stored = is_monotone = True
+    has_certificate = is_stored = is_monotone = True
     ceiling = staticmethod(by_halving)
 
     def check(self, cls: ConceptClass) -> None:

@@ -19,7 +19,7 @@ class ExtendedTeaching(Dimension):
     latex = r"\mathrm{XTD}"
     summary = "extended teaching dimension: the most instances that any labelling needs to leave at most one concept"
     respects = "flips"
-    is_stored = is_monotone = True
+    has_certificate = is_stored = is_monotone = True
     ceiling = staticmethod(one_by_one)
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:

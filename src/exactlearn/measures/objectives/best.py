@@ -54,7 +54,7 @@ class Best(Objective):
     summary = "the least cs_min over all distances, or over all metrics"
     examples = ("best(cs_min)", "best(cs_min, metric=true)")
     needs_distance = False
-    is_stored = is_monotone = True
+    has_certificate = is_stored = is_monotone = True
     respects = "permutations"
 
     def narrow(self, subject: Subject, progress: Progress) -> None:

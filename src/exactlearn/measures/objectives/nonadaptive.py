@@ -41,6 +41,10 @@ class Nonadaptive(Objective):
     def may_rise(self) -> str:  # type: ignore[override]
         return self.game.may_rise
 
+    @property
+    def has_certificate(self) -> bool:  # type: ignore[override]
+        return self.game.has_certificate
+
     def store_key(self, subject: Subject) -> bytes:
         return self.game.store_key(subject)
 
