@@ -219,7 +219,9 @@ def test_refute_leaves_only_the_proofs_of_its_verdict_and_says_why_there_are_non
     Path("proofs/counterexample-9.json").write_text("{}")
     run("refute 'mq < 2' --certificates proofs")
     assert sorted(os.listdir("proofs")) == ["counterexample-1.json", "counterexample-9.json"]
-    assert "rests on none of them" in run("refute 'vc <= rtd' --certificates proofs").stderr
+    run("refute 'vc <= rtd' --certificates proofs")
+    assert [el.check(f"proofs/counterexample-{number}.json").status for number in (1, 2)] == ["proved"] * 2
+    assert "rests on none of them" in run("refute 'concepts < 2' --certificates proofs").stderr
     assert os.listdir("proofs") == ["counterexample-9.json"]
     notes = run("refute 'sd <= mq' -n 2 --certificates proofs --save class.csv").stderr
     assert notes.count("there is no counterexample") == 2

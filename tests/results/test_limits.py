@@ -128,7 +128,7 @@ def test_a_search_is_freed_without_the_garbage_collector(cls, measure):
 
 
 def test_a_proof_past_the_memory_limit_is_refused():
-    result = el.solve(families.decision_lists(4, 2), "sd")
+    result = el.solve(families.random(600, 16, 0), "sd")
     with pytest.raises(el.LimitReached, match="proof"):
         result.certificate(memory_limit=2**20)
 

@@ -11,7 +11,6 @@ import numpy as np
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.names import show
 from exactlearn.core.verdict import Verdict
-from exactlearn.measures import registry
 from exactlearn.results.result import Result
 
 UNNAMED = "counterexample"
@@ -59,8 +58,7 @@ class Finding(Verdict):
             return "there is no counterexample"
         if any(result.evidence for result in self.results):
             return "the counterexample is too large for a table"
-        certified = ", ".join(registry.names(having="has_certificate"))
-        return f"only {certified} have certificates, and the counterexample rests on none of them"
+        return "measures have certificates, and the counterexample rests on none of them"
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that `--json` prints."""

@@ -49,8 +49,7 @@ class Problem(Subject):
 
     def check_certifiable(self) -> None:
         if not self.measure.has_certificate:
-            known = ", ".join(registry.names(having="has_certificate"))
-            raise InputError(f"the checker knows the rules of {known}, but not those of {self.measure}")
+            raise InputError(f"the checker does not know the rules of {self.measure}")
 
     def __str__(self) -> str:
         details = [self.cls.name]
