@@ -26,6 +26,7 @@ from .learners.comparison import compare as compare
 from .measures.custom import QueryModel as QueryModel
 from .measures.expressions import measure_of as measure_of
 from .reports.tables import table as table
+from .results.explanation import explain as explain
 from .results.result import Result as Result
 from .results.solving import solve as solve
 from .results.strategy import Strategy as Strategy

@@ -32,3 +32,55 @@ def test_the_others_are_refused_with_their_reason(name):
     with pytest.raises(el.InputError, match="may rise") as refusal:
         el.solve(el.families.thresholds(3), name).hard_subclass()
     assert "does not declare" not in str(refusal.value)
+
+
+def test_eps_needs_the_diameter():
+    cls = el.families.thresholds(8)
+    with pytest.raises(el.InputError, match="fewer hypotheses"):
+        el.solve(cls, "mq", eps="1/4").hard_subclass()
+    random = np.random.default_rng(1)
+    for matrix in binary_classes(random, 7, 5):
+        result = el.solve(matrix, "mq", eps="1/5", goal="diameter")
+        hard = result.hard_subclass()
+        assert diameter_cost(hard.matrix) == diameter_cost(matrix) == result.value
+        assert all(diameter_cost(np.array(rows)) < result.value for rows in combinations(matrix, len(hard) - 1))
+
+
+def diameter_cost(matrix):
+    if (matrix[:, None] != matrix).sum(axis=2).max() <= 1:
+        return 0
+    splits = [(matrix[column == 0], matrix[column == 1]) for column in matrix.T if column.min() < column.max()]
+    return 1 + min(max(map(diameter_cost, split)) for split in splits)
+
+
+def test_a_model_with_its_own_queries_must_declare_that_they_stay():
+    class Labels(el.QueryModel):
+        def replies(self, concept, query):
+            return [concept[query]]
+
+    class Own(Labels):
+        def queries(self, cls):
+            return cls.instances
+
+    class Declared(Own):
+        is_monotone = True
+
+    cls = el.families.monomials(2)
+    assert len({len(el.solve(cls, model).hard_subclass()) for model in (Labels(), Declared(), "mq")}) == 1
+    with pytest.raises(el.InputError, match="may depend on the concepts"):
+        el.solve(cls, Own()).hard_subclass()
+
+
+def test_guesses_and_fixed_hypotheses_keep_their_value():
+    cls = el.families.mastermind(2, 3)
+    for measure in ("guesses", el.measure_of("eq", hypotheses=cls)):
+        result = el.solve(cls, measure)
+        hard = result.hard_subclass()
+        assert el.solve(hard, measure).value == result.value
+        for rest in combinations(hard.concepts, len(hard) - 1):
+            assert el.solve(hard.restrict(rest), measure).value < result.value
+
+
+def test_a_limit_gives_no_subclass_that_could_still_shrink():
+    with pytest.raises(el.LimitReached):
+        el.solve(el.families.parities(4), "cs_min").hard_subclass(time_limit=0)

@@ -19,8 +19,11 @@ MAX_CENTRES = 64
 MAX_CELLS = 2**17  # Queries times items, for the formula.
 
 
-def greedy_packing(game: Game, size: int, limits: Limits) -> list[int] | None:
-    """Let the adversary reply as one item would, the centre. Those whose replies keep the most items go first."""
+def greedy_packing(game: Game, size: int, ties: Ints, limits: Limits) -> list[int] | None:
+    """Let the adversary reply as one item would, the centre. Those whose replies keep the most items go first.
+
+    Of items that are otherwise as good, those with the least `ties` are packed.
+    """
     sizes = np.bitwise_count(game.replies).sum(axis=1, dtype=np.int64)
     largest_first = [first + np.argsort(-sizes[first:last], kind="stable") for first, last in pairwise(game.starts)]
     kept = np.zeros(game.size, np.int64)
@@ -29,22 +32,18 @@ def greedy_packing(game: Game, size: int, limits: Limits) -> list[int] | None:
         kept += sizes[replies[unpack(game.replies[replies], game.size).argmax(axis=0)]]
     for centre in np.argsort(-kept, kind="stable")[:MAX_CENTRES].tolist():
         limits.check("looking for a packing")
-        holds = _holds(game.replies, centre)
-        items = _packed(game.replies[[replies[holds[replies].argmax()] for replies in largest_first]], game.size)
+        holds = game.replies[:, centre // 64] >> np.uint64(centre % 64) & np.uint64(1)
+        items = _packed(game.replies[[replies[holds[replies].argmax()] for replies in largest_first]], ties)
         if len(items) >= size:
             return items[:size]
     return None
 
 
-def _holds(sets: Words, item: int) -> Ints:
-    return sets[:, item // 64] >> np.uint64(item % 64) & np.uint64(1)  # type: ignore[return-value]
-
-
-def _packed(replies: Words, count: int) -> list[int]:
+def _packed(replies: Words, ties: Ints) -> list[int]:
     """Items of which none of these replies rules out two. Those that the fewest rule out go first."""
-    kept = unpack(replies, count)
-    free, items = np.ones(count, bool), []
-    for item in np.argsort(-kept.sum(axis=0), kind="stable").tolist():
+    kept = unpack(replies, len(ties))
+    free, items = np.ones(len(ties), bool), []
+    for item in np.lexsort((ties, -kept.sum(axis=0))).tolist():
         if free[item]:
             items.append(item)
             free &= kept[~kept[:, item]].all(axis=0)

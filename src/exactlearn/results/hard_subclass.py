@@ -115,7 +115,9 @@ class _Shrinking:
 
         if self.is_smallest:
             return
-        if self.game and (rows := greedy_packing(self.game, self.floor, self.limits)):
+        # Concepts with like shares of the labels tend to form a pattern, whatever the order of the rows.
+        ties = self.problem.cls.codes.sum(axis=1, dtype="int64")
+        if self.game and (rows := greedy_packing(self.game, self.floor, ties, self.limits)):
             self.members = sum(1 << row for row in rows)
         else:
             self.members = minimal(self.members, self.is_hard)
@@ -124,7 +126,7 @@ class _Shrinking:
         from exactlearn_solvers.sat.packing import fits_formula, packing
         from exactlearn_solvers.sat.smallest import ever_smaller
 
-        seconds = SMALLEST_SECONDS if self.job.seconds == float("inf") else self.job.remaining
+        seconds = SMALLEST_SECONDS if self.job.seconds == float("inf") else self.job.remaining / 2
         self.limits.seconds = self.limits.elapsed + seconds
         if not self.is_smallest and (game := self.game) and fits_formula(game):
             half = self.limits.share(seconds / 2)

@@ -95,8 +95,8 @@ class Result(Bounds):
         is refused.
 
         Args:
-            time_limit: Seconds, after which `LimitReached` is raised if no such subclass is known. The rest of them,
-                or three seconds by default, go to finding a smallest one.
+            time_limit: Seconds, after which `LimitReached` is raised if no such subclass is known. Up to half of
+                the rest, or three seconds by default, go to finding a smallest one.
             memory_limit: Bytes. By default 1.5 GB.
         """
         with arguments.limits(time_limit, memory_limit) as limits:

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from typing import Any
 
 import z3
 
 from exactlearn.classes.concept_class import SymbolicClass
 from exactlearn.core.errors import TooLarge
 from exactlearn.engines.symbolic.reasons import Reason
+from exactlearn.formulas.spaces import Space
 from exactlearn.formulas.tabulation import codes_of
 from exactlearn.matrices.labels import amount
 from exactlearn.measures.problem import Problem
@@ -24,7 +26,7 @@ _NOT_ALGEBRAIC = {z3.Z3_OP_TO_INT, z3.Z3_OP_IS_INT, z3.Z3_OP_POWER}
 
 def by_counting(problem: Problem, cls: SymbolicClass, limits: Limits) -> Iterator[Reason]:
     """Find a box of parameters that all denote different concepts, and compare its size with that of a reply."""
-    box = _allowed_box(cls, limits)
+    box = allowed_box(cls.parameter_space, limits)
     formula = _make_distinct(cls, box, limits)
     has_contrast = problem.game.reply_form != "label"
     dimension = sum(sort == "Real" and low < high for sort, (low, high) in zip(cls.parameter_space.sorts, box))
@@ -53,7 +55,7 @@ def by_counting(problem: Problem, cls: SymbolicClass, limits: Limits) -> Iterato
     yield Reason(bound, f"{found}, and a query has at most {each:,} replies", formula)
 
 
-def _inside(parameters: Sequence[Term], box: Box) -> list[Term]:
+def inside(parameters: Sequence[Term], box: Box) -> list[Term]:
     return [
         (terms.true() if low < high else terms.equals(p, low))
         if z3.is_bool(p)
@@ -62,20 +64,20 @@ def _inside(parameters: Sequence[Term], box: Box) -> list[Term]:
     ]
 
 
-def _allowed_box(cls: SymbolicClass, limits: Limits) -> Box:
-    """Halve the parameters' ranges until the constraint holds throughout."""
-    parameters, constraint = cls.parameters, cls.parameter_space.constraint
+def allowed_box(space: Space, limits: Limits) -> Box:
+    """Halve the variables' ranges until the constraint holds throughout."""
+    parameters, constraint = space.variables, space.constraint
     sample = terms.values(model_of(constraint, limits), parameters)
     box = [
         (value - OPEN_RANGE if low is None else low, value + OPEN_RANGE if high is None else high)
-        for value, (low, high) in zip(sample, cls.parameter_space.ranges(limits))
+        for value, (low, high) in zip(sample, space.ranges(limits))
     ]
     allowed, forbidden = solver_for(constraint), solver_for(z3.Not(constraint))
 
     def narrow(index: int, side: tuple[Number, Number]) -> None:
         box[index] = side
         for solver in (allowed, forbidden):
-            solver.add(*_inside([parameters[index]], [side]))
+            solver.add(*inside([parameters[index]], [side]))
 
     for index, side in enumerate(box):
         narrow(index, side)
@@ -103,7 +105,7 @@ def _allowed_box(cls: SymbolicClass, limits: Limits) -> Box:
         away, near = (low, below), (above, high)
         if point[index] <= below:
             away, near = near, away
-        is_empty = find(allowed, limits, *_inside([parameters[index]], [away])) is None
+        is_empty = find(allowed, limits, *inside([parameters[index]], [away])) is None
         narrow(index, near if is_empty else away)
     return [(value, value) for value in sample]
 
@@ -124,14 +126,21 @@ def _make_distinct(cls: SymbolicClass, box: Box, limits: Limits) -> Term:
         agree = terms.all_of(cases)
     else:
         agree = z3.ForAll(x, agree)
-    alike = z3.And(agree, terms.any_of(a != b for a, b in zip(first, second)))
-    inside = _inside(first, box) + _inside(second, box)
-    solver = solver_for(alike, *inside, kind=z3.SimpleSolver if cls.space.boolean else z3.Solver)
+    alike = narrow_until_unlike(agree, first, second, box, limits, z3.SimpleSolver if cls.space.boolean else z3.Solver)
+    return z3.Or(alike, z3.And(*inside(first, box), z3.Not(cls.parameter_space.holds(first))))
+
+
+def narrow_until_unlike(
+    agree: Term, first: Sequence[Term], second: Sequence[Term], box: Box, limits: Limits, kind: Any = z3.SimpleSolver
+) -> Term:
+    """Fix sides of `box` until no two of its points `agree`. Return the unsatisfiable formula that two do."""
+    formulas = [agree, terms.any_of(a != b for a, b in zip(first, second)), *inside(first, box), *inside(second, box)]
+    solver = solver_for(*formulas, kind=kind)
     while (model := find(solver, limits)) is not None:
         pairs = list(zip(terms.values(model, first), terms.values(model, second)))
         index = max(i for i, (a, b) in enumerate(pairs) if a != b)
         box[index] = (box[index][0],) * 2
-        fixed = _inside([first[index], second[index]], [box[index]] * 2)
+        fixed = inside([first[index], second[index]], [box[index]] * 2)
         solver.add(*fixed)
-        inside += fixed
-    return z3.And(terms.all_of(inside), z3.Or(alike, z3.Not(cls.parameter_space.holds(first))))
+        formulas += fixed
+    return terms.all_of(formulas)

@@ -12,6 +12,7 @@ from exactlearn.engines.symbolic import upper_bounds
 from exactlearn.engines.symbolic.confusable import ConfusablePair, formula_for
 from exactlearn.engines.symbolic.counting import by_counting
 from exactlearn.engines.symbolic.on_tables import PlanPolicy, ReplyFormulas, checked_rules, listed_replies
+from exactlearn.engines.symbolic.packing import by_packing
 from exactlearn.engines.symbolic.reasons import Reason
 from exactlearn.engines.symbolic.rules import Elimination
 from exactlearn.engines.symbolic.subclasses import FEW_CONCEPTS, Solve, by_subclasses
@@ -114,6 +115,7 @@ def beyond_tables(
         yield SECONDS, partial(by_subclasses, own, cls, 2, solve, engine)
         if not game.counts_mistakes:
             yield SECONDS, partial(by_counting, own, cls)
+            yield SECONDS, partial(by_packing, own, cls)
         yield OPEN_SECONDS, partial(upper_bounds.by_halving, cls)
         if game.reply_form == "nearest" and lower.bound < 2:
             yield OPEN_SECONDS, partial(upper_bounds.by_repair, own)
