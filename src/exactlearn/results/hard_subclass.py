@@ -116,7 +116,7 @@ class _Shrinking:
         if self.is_smallest:
             return
         # Concepts with like shares of the labels tend to form a pattern, whatever the order of the rows.
-        ties = self.problem.cls.codes.sum(axis=1, dtype="int64")
+        ties = -self.problem.cls.codes.sum(axis=1, dtype="int64")
         if self.game and (rows := greedy_packing(self.game, self.floor, ties, self.limits)):
             self.members = sum(1 << row for row in rows)
         else:
