@@ -47,6 +47,13 @@ def inner(function: Callable[..., Any]) -> Any:
     return compiled
 
 
+def inlined(function: Callable[..., Any]) -> Any:
+    """As `inner`, for a function of large tuples, which a real call would copy field by field."""
+    compiled = inner(function)
+    compiled.targetoptions["forceinline"] = True
+    return compiled
+
+
 def _cached(function: Any, **options: bool) -> Any:
     # Numba names a cache file after the function and watches only its own source file, not its callees'.
     function.__qualname__ += "_" + _fingerprint(function.__module__)

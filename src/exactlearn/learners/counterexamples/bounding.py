@@ -28,8 +28,7 @@ from exactlearn.learners.counterexamples.kernel import (
 from exactlearn.learners.counterexamples.positions import Positions, find, has_room, insert
 from exactlearn_solvers.bits.intrinsics import ONE, ZERO, bit, lowest, popcount
 from exactlearn_solvers.bits.sets import Ints, Words
-from exactlearn_solvers.runtime.inlining import inlined
-from exactlearn_solvers.runtime.jit import lean_kernel
+from exactlearn_solvers.runtime.jit import inlined, lean_kernel
 
 OPTIMAL = PAC + 1
 SMALL, BOOST = 16, 1e9  # A small position that is searched again will be needed often, so it is searched far finer.

@@ -10,8 +10,7 @@ import numpy as np
 from exactlearn.learners.counterexamples.kernel import Floats, mixed
 from exactlearn_solvers.bits.intrinsics import ZERO
 from exactlearn_solvers.bits.sets import Ints, Words
-from exactlearn_solvers.runtime.inlining import inlined
-from exactlearn_solvers.runtime.jit import lean_kernel
+from exactlearn_solvers.runtime.jit import inlined, lean_kernel
 
 TOP, STORED = range(2)
 PLACE = 2**32 - 1
