@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from exactlearn_solvers.bits.sets import NONE, Ints, words_for
 from exactlearn_solvers.games.game import Permutations
 from exactlearn_solvers.games.memo import grown, new_memo
 from exactlearn_solvers.games.replies import ReplyMatrix
-from exactlearn_solvers.mean import branching
+from exactlearn_solvers.mean import branching, listing
 from exactlearn_solvers.mean.branching import CROWDED, MAX_DEPTH, NO_ROOM, QUERY, STOPPED, Effort
 from exactlearn_solvers.mean.layout import INFINITE, arrays_of
 from exactlearn_solvers.mean.symmetry import symmetries
@@ -53,6 +54,11 @@ class MeanSearch:
         self.room = limits.memory // 4
         self.memos: dict[int, Ints] = {}  # By width.
 
+    @cached_property
+    def whole(self) -> Task:
+        """The set of all items, with its symmetry."""
+        return Task(np.arange(len(self.game.codes)), symmetries(self.game, self.space.weights, self.limits))
+
     def _memo(self, width: int) -> Ints:
         """The table for a width. Of the narrow searches, only the latest keeps one."""
         if width not in self.memos:
@@ -79,7 +85,11 @@ class MeanSearch:
             self.memos[width] = grown(memo, lambda: 5 * self.room // 2 if width == INFINITE else self.room // 2)
             may_grow = self.memos[width] is not memo
 
+    def _cost(self, items: Ints, query: int) -> int:
+        return int(self.space.weights[items] @ (self.game.codes[items, query] != self.game.win))
+
     def first_bound(self, items: Ints, width: int = INFINITE) -> tuple[int, int]:
+        """A quick lower bound on the total of a sorted set of several items, and its note."""
         return branching.first_bound(self.space, self.view, self._memo(width), items, stoppable.new_progress(0, 0))
 
     def total(self, task: Task, budget: int, quota: int = INFINITE, width: int = INFINITE) -> tuple[int, int]:
@@ -88,6 +98,22 @@ class MeanSearch:
         if note <= QUERY or lower >= budget:
             return lower, note
         return self._run(branching.total_of, width, quota, task.items, task.group, lower, note, budget, NO_TIES)
+
+    def bounds_after(self, items: Ints) -> Ints:
+        """For each query, a lower bound on the total of a set if that query is asked first."""
+        branches = listing.list_all(self.space, self.view, items, max(self.space.labels, 2))
+        listing.list_all(self.space, self.view, items, max(branches, 2))
+        return self.space.keys[: 2 * len(self.view.queries) : 2].copy()
+
+    def total_after(self, task: Task, query: int, budget: int) -> int:
+        """The total if a query is asked first and that is below the budget, else a lower bound that is not."""
+        parts = sorted(self.below(task, query), key=lambda part: len(part.items))
+        lowers = [self.first_bound(part.items)[0] for part in parts]
+        total = sum(lowers) + self._cost(task.items, query)
+        for part, lower in zip(parts, lowers, strict=True):
+            if total < budget:
+                total += self.total(part, lower + budget - total)[0] - lower
+        return total
 
     def ties(self, task: Task, budget: int) -> Ints:
         """Queries with a total below the budget: one at least for each way to split the set, up to its symmetry."""
@@ -114,7 +140,7 @@ class MeanSearch:
             found, nodes = self._run(branching.unfold, width, quota, part.items)
             if found == STOPPED:
                 query = self.total(part, INFINITE, width=width)[1]
-                found = self.space.weights[part.items] @ (self.game.codes[part.items, query] != self.game.win)
+                found = self._cost(part.items, query)
                 nodes = np.array([[part.items[0], len(part.items), query]])
                 pending += self.below(part, query)
             total += int(found)
@@ -139,7 +165,7 @@ class MeanSearch:
             quota *= GROWTH
             if not has_groups and any(task.lower < task.upper for task in tasks):
                 has_groups = True
-                whole = Task(np.arange(len(self.game.codes)), symmetries(self.game, self.space.weights, self.limits))
+                whole = self.whole
                 for task, same in zip(tasks, [whole] if first == NONE else self.below(whole, first), strict=True):
                     task.group = same.group
 

@@ -83,7 +83,7 @@ def _count_cells(codes: NDArray[Any], sizes: NDArray[np.int32], profiles: Ints) 
         for item in range(count):
             row, profile = codes[item, first : first + 256], 0
             for query in range(len(row)):
-                size = np.int64(block[query, row[query]])
+                size: Any = np.int64(block[query, row[query]])
                 profile += size * size * size
             profiles[item] += profile
 

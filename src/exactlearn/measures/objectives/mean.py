@@ -27,6 +27,7 @@ from exactlearn.measures.rules import MatrixRules, Rules
 from exactlearn.measures.subject import Subject
 from exactlearn_solvers.bits.sets import NONE, Ints, elements
 from exactlearn_solvers.games.replies import ReplyMatrix
+from exactlearn_solvers.runtime.limits import Limits
 
 MAX_BATCH_INSTANCES = 6  # A batch visits all 3^n partial labellings.
 BATCH_CLASSES = 2**14
@@ -101,11 +102,7 @@ class Mean(Objective):
             parts.append(f"first {self._first_query(self.game.rules(subject))}")
         return " ".join(parts).encode() + b"\n" + self.game.store_key(subject)
 
-    def narrow(self, subject: Subject, progress: Progress) -> None:
-        from exactlearn_solvers.mean.totals import Totals
-
-        # A strategy must show the upper bound, so one known from elsewhere is of no use.
-        progress.lower, progress.upper, limits = Fraction(progress.lower), None, progress.limits
+    def weighted(self, subject: Subject, limits: Limits) -> "Weighted":
         rules = self.game.rules(subject, limits)
         weights, first = self.weights(subject.cls), self._first_query(rules)
         if rules.answer(rules.everyone) is not None:  # The game is over before its first query.
@@ -113,16 +110,23 @@ class Mean(Objective):
         game = rules.reply_matrix(limits)
         rows = np.array(sorted(range(len(weights)), key=lambda row: -weights[row]))
         falling = [weights[row] for row in rows.tolist()]
-        by_weight, whole = game if falling == weights else replace(game, codes=game.codes[rows]), sum(weights)
+        by_weight = game if falling == weights else replace(game, codes=game.codes[rows])
+        return Weighted(game, rows, by_weight, falling, first, rules.owed())
+
+    def narrow(self, subject: Subject, progress: Progress) -> None:
+        from exactlearn_solvers.mean.totals import Totals
+
+        # A strategy must show the upper bound, so one known from elsewhere is of no use.
+        progress.lower, progress.upper = Fraction(progress.lower), None
+        weighted = self.weighted(subject, progress.limits)
 
         def report() -> str:
-            # The search leaves out the winning query.
-            lower, upper = (Fraction(total, whole) + rules.owed() for total in (totals.lower, totals.upper))
+            upper = weighted.mean(totals.upper)
             if progress.upper is None or upper < progress.upper:
-                progress.policy = TreePolicy(game, np.argsort(rows), totals.moves, first, upper)
-            return progress.report(lower, upper)
+                progress.policy = weighted.policy(totals.moves, upper)
+            return progress.report(weighted.mean(totals.lower), upper)
 
-        totals = Totals(by_weight, falling, first, limits, report)
+        totals = Totals(weighted.by_weight, weighted.weights, weighted.first, progress.limits, report)
         try:
             totals.close()
         finally:
@@ -156,6 +160,24 @@ def _membership_totals(tables: NDArray[np.uint8]) -> NDArray[np.int16]:
         return size, np.min([size * (a * b > 0) + left + right for a, left, b, right in halves], axis=0)
 
     return size_and_total(0, 0)[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Weighted:
+    """A game as the search takes it. Item i of `by_weight` is row `rows[i]` of `game`, and the `weights` fall."""
+
+    game: ReplyMatrix
+    rows: Ints
+    by_weight: ReplyMatrix
+    weights: list[int]
+    first: int
+    owed: int  # The winning query, which totals leave out.
+
+    def mean(self, total: int) -> Fraction:
+        return Fraction(total, sum(self.weights)) + self.owed
+
+    def policy(self, moves: dict[tuple[int, int], int], mean: Fraction) -> "TreePolicy":
+        return TreePolicy(self.game, np.argsort(self.rows), moves, self.first, mean)
 
 
 @dataclass(frozen=True, eq=False)
