@@ -15,7 +15,8 @@ from typer.testing import CliRunner
 import exactlearn as el
 from exactlearn.cli import app
 from exactlearn.core import writing
-from exactlearn.jobs import cells, store
+from exactlearn.jobs import store
+from exactlearn.reports import cells
 
 pytestmark = pytest.mark.filterwarnings("always::UserWarning")
 CLASS = "0,0,0\n1,0,0\n1,1,0\n1,1,1\n"

@@ -66,7 +66,7 @@ def test_known_values(row):
 
 
 @pytest.mark.usefixtures("eager")
-@pytest.mark.parametrize("teacher", TEACHERS, ids=str)
+@pytest.mark.parametrize("teacher", TEACHERS, ids=",".join)
 def test_teachers_on_symmetric_classes(teacher):
     symmetries = 0
     for seed in range(ROUNDS):

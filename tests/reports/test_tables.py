@@ -19,8 +19,8 @@ import brute_force
 import exactlearn as el
 from exactlearn import families
 from exactlearn.cli import app
-from exactlearn.jobs import cells, store
-from exactlearn.reports import formats
+from exactlearn.jobs import store
+from exactlearn.reports import cells, formats
 from exactlearn.results.result import Result
 from generators import matrices_with_distance
 

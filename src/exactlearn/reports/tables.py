@@ -22,7 +22,6 @@ from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, Interrupted, NotSaved, one_of
 from exactlearn.core.stopping import keeping, reason_of
 from exactlearn.core.writing import require_apart, write
-from exactlearn.jobs.cells import Cell, Outcome, Solver
 from exactlearn.jobs.store import Entry, Key, Store, StoreFailed
 from exactlearn.jobs.workers import Workers
 from exactlearn.measures import expressions
@@ -30,6 +29,7 @@ from exactlearn.measures.expressions import MeasureLike
 from exactlearn.measures.objectives.mean import Mean, Prior
 from exactlearn.measures.problem import Problem
 from exactlearn.reports import formats
+from exactlearn.reports.cells import Cell, Outcome, Solver
 from exactlearn.reports.notation import of_class, of_measure
 from exactlearn.results.outdated import discard
 from exactlearn.results.result import Result

@@ -35,9 +35,9 @@ def command(
     scheduler: Scheduler = None,
 ) -> None:
     """Compute a table with a row per class and a column per measure."""
-    from exactlearn.jobs.cells import INVALID
     from exactlearn.jobs.workers import Workers
     from exactlearn.reports import formats
+    from exactlearn.reports.cells import INVALID
     from exactlearn.reports.tables import Sheet, checked_solver
 
     form = one_of("format", form or "text", formats.FORMATS) if output is None else formats.of_file(output, form)
