@@ -1,8 +1,12 @@
-"""Counterexamples past the exhaustive range: seeded random classes, hill climbing, and shrinking."""
+"""Classes past the exhaustive range: seeded random starts, walks that lower a margin, and shrinking."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactlearn.claims.quantities import is_slow
 from exactlearn.claims.questions import Counterexample, Question
@@ -16,6 +20,32 @@ CLIMBERS, SLOW_CLIMBERS = 32, 2
 STEPS = 24
 NEAR, FAR = 4, 8  # Random gaps lie between these, so that the symmetric ones are metrics.
 
+Margins = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Population:
+    """Classes of one shape. Each has a distance, instance weights and a prior, where those play a part."""
+
+    tables: Tables
+    distances: Any = None
+    weights: Any = None
+    priors: Any = None
+
+    def __len__(self) -> int:
+        return len(self.tables)
+
+    def __getitem__(self, places: Any) -> "Population":
+        return Population(*(None if part is None else part[places] for part in vars(self).values()))
+
+    def __setitem__(self, places: Any, others: "Population") -> None:
+        for part, other in zip(vars(self).values(), vars(others).values()):
+            if part is not None:
+                part[places] = other
+
+    def copy(self) -> "Population":
+        return self[np.arange(len(self))]
+
 
 class Climber:
     """One seeded stream of attempts on a question."""
@@ -25,17 +55,26 @@ class Climber:
 
     def attempt(self, instances: int, max_concepts: int | None) -> tuple[int, Counterexample | None]:
         """Climb from random classes of a random size. Return how many were tried, and a counterexample if any."""
-        costly = any(map(is_slow, self.question.claim.quantities.values()))
-        most = min(2**instances, max_concepts or math.inf, MAX_CONCEPTS_IF_SLOW if costly else MAX_CONCEPTS)
+        most = self.most_concepts(instances, max_concepts)
         size = int((most + 1) ** self.random.uniform(0.3, 1))
-        starts = [self._start(instances, size) for _ in range(SLOW_CLIMBERS if self.question.slow else CLIMBERS)]
+        population = self.drawn(SLOW_CLIMBERS if self.question.slow else CLIMBERS, size, instances)
+        return self._climb(population) if population.tables.shape[1] <= most else (0, None)
+
+    def most_concepts(self, instances: int, max_concepts: int | None) -> int:
+        costly = any(map(is_slow, self.question.claim.quantities.values()))
+        return min(2**instances, max_concepts or MAX_CONCEPTS, MAX_CONCEPTS_IF_SLOW if costly else MAX_CONCEPTS)
+
+    def drawn(self, count: int, size: int, instances: int) -> Population:
+        """Up to `count` random classes of about this size."""
+        starts = [self._start(instances, size) for _ in range(count)]
         tables = np.array([table for table in starts if len(table) == len(starts[0])])
-        distances = None
+        return Population(tables, self.drawn_distances(len(tables), instances))
+
+    def drawn_distances(self, count: int, instances: int) -> Ints | None:
         if self.question.every_distance:
-            distances = self._checked(self.random.integers(NEAR, FAR + 1, (len(tables), instances, instances)))
-        elif (fixed := self.question.fixed_distance(instances)) is not None:
-            distances = np.array([fixed.values] * len(tables))
-        return self._climb(tables, distances) if tables.shape[1] <= most else (0, None)
+            return self._checked(self.random.integers(NEAR, FAR + 1, (count, instances, instances)))
+        fixed = self.question.fixed_distance(instances)
+        return None if fixed is None else np.array([fixed.values] * count)
 
     def shrink(self, found: Counterexample) -> Counterexample:
         """Drop an instance or else a concept, and climb from there, for as long as the claim still fails."""
@@ -52,7 +91,8 @@ class Climber:
             smaller += [(np.delete(table, row, axis=0), distance) for row in range(size if size > 1 else 0)]
             for shape in sorted({rows.shape for rows, _ in smaller}, key=lambda shape: shape[::-1]):
                 tables, distances = zip(*(pair for pair in smaller if pair[0].shape == shape))
-                if better := self._climb(np.array(tables), None if distance is None else np.array(distances))[1]:
+                population = Population(np.array(tables), None if distance is None else np.array(distances))
+                if better := self._climb(population)[1]:
                     table, distance = better
                     break
             else:
@@ -75,37 +115,47 @@ class Climber:
                 closed = larger
         return points[sorted(closed)]
 
-    def _climb(self, tables: Tables, distances: Ints | None) -> tuple[int, Counterexample | None]:
-        """Change a label or a gap of each class, and keep the change unless it makes the claim safer."""
-        margins, tried = np.full(len(tables), math.inf), 0
-        trial, gaps = tables, distances
-        for _ in range(STEPS):
-            concepts = np.sort(trial @ (1 << np.arange(trial.shape[2])), axis=1)
-            valid = np.flatnonzero((np.diff(concepts, axis=1) > 0).all(axis=1))
-            valid = valid[self.question.admits(trial[valid], self.limits)]
-            if len(valid):
-                found = self.question.margins(Batch(trial[valid], self.limits), None if gaps is None else gaps[valid])
-                tried += len(valid)
-                for failed in valid[np.isinf(found)]:
-                    return tried, (trial[failed], None if gaps is None else gaps[failed])
-                kept = valid[found <= margins[valid]]
-                margins[valid], tables[kept] = np.minimum(found, margins[valid]), trial[kept]
-                if distances is not None and gaps is not None:
-                    distances[kept] = gaps[kept]
-            trial, gaps = self._changed(tables, distances)
+    def _climb(self, population: Population) -> tuple[int, Counterexample | None]:
+        margins, tried = np.full(len(population), math.inf), 0
+        for count in self.walk(population, margins, STEPS):
+            tried += count
+            for failed in np.flatnonzero(margins == -math.inf):
+                found = population[failed]
+                return tried, (found.tables, found.distances)
         return tried, None
 
-    def _changed(self, tables: Tables, distances: Ints | None) -> tuple[Tables, Ints | None]:
-        count, size, instances = tables.shape
-        each = np.arange(count)
+    def walk(self, population: Population, margins: Margins, steps: int, heat: float = 0.0) -> Iterator[int]:
+        """Change each class a little, and keep the change unless its margin rises by much more than `heat`.
+
+        Both arrays are updated in place. After each step, the number of classes that it tried is yielded.
+        """
+        trial = population
+        for _ in range(steps):
+            self.limits.check()
+            concepts = np.sort(trial.tables @ (1 << np.arange(trial.tables.shape[2])), axis=1)
+            valid = np.flatnonzero((np.diff(concepts, axis=1) > 0).all(axis=1))
+            valid = valid[self.question.admits(trial.tables[valid], self.limits)]
+            if len(valid):
+                found = self.margins(trial[valid])
+                is_kept = found <= margins[valid] + (heat and self.random.exponential(heat, len(valid)))
+                kept = valid[is_kept]
+                margins[kept], population[kept] = found[is_kept], trial[kept]
+                yield len(valid)
+            trial = self.changed(population)
+
+    def margins(self, population: Population) -> Margins:
+        return self.question.margins(Batch(population.tables, self.limits), population.distances)
+
+    def changed(self, population: Population) -> Population:
+        """Each class with another label, and with another gap if the distance is free."""
+        count, size, instances = population.tables.shape
+        each, trial = np.arange(count), population.copy()
         rows, x, y = self.random.integers(0, [size, instances, instances], (count, 3)).T
-        tables = tables.copy()
-        tables[each, rows, x] ^= 1
-        if distances is not None and self.question.every_distance:
-            distances = distances.copy()
-            distances[each, x, y] = self.random.integers(NEAR, FAR + 1, count)
-            distances = self._checked(distances)
-        return tables, distances
+        trial.tables[each, rows, x] ^= 1
+        if trial.distances is None or not self.question.every_distance:
+            return trial
+        trial.distances[each, x, y] = self.random.integers(NEAR, FAR + 1, count)
+        return replace(trial, distances=self._checked(trial.distances))
 
     def _checked(self, gaps: Ints) -> Ints:
         above = np.triu(gaps, 1)
