@@ -74,6 +74,10 @@ class Formula:
         """Decide the claim exactly. Raises `ArithmeticError` where it is undefined."""
         return bool(_value(self.tree, values))
 
+    def value(self, values: Mapping[str, Any]) -> Any:
+        """The exact value of a text that is a number. Raises `ArithmeticError` where it is undefined."""
+        return _value(self.tree, values)
+
     def margin(self, values: Mapping[str, Any]) -> float:
         """Roughly how far the claim is from failing. It steers the local search, and decides nothing."""
         return _margin(self.tree, values)
@@ -111,10 +115,10 @@ def is_free(name: str) -> bool:
     return name.isidentifier() and name not in {*FUNCTIONS, *_BINDING, *_SPELLINGS, "not", "then", *registry.names()}
 
 
-def parse(text: str, known: Mapping[str, Quantity]) -> Formula:
-    """Read a claim over the `known` quantities. An error points at its cause."""
+def parse(text: str, known: Mapping[str, Quantity], condition: bool = True) -> Formula:
+    """Read a claim over the `known` quantities, or else a number. An error points at its cause."""
     parser = _Parser(text, known)
-    tree = parser.operand(0, condition=True)
+    tree = parser.operand(0, condition)
     parser.expect("", "an operator or the end of the claim")
     return Formula(parser.text, tree, parser.used)
 

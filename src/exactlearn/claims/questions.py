@@ -55,7 +55,7 @@ def _truth(answer: Any) -> bool:
     return bool(answer)
 
 
-def _known(measures: Any) -> dict[str, Quantity]:
+def known_quantities(measures: Any) -> dict[str, Quantity]:
     """The quantities by name, with the user's `measures` among them. Letter case plays no part."""
     if not isinstance(measures, Mapping | None):
         raise InputError("measures must be a dict from names to models or expressions, such as {'noisy': model}")
@@ -69,9 +69,11 @@ def _known(measures: Any) -> dict[str, Quantity]:
 
 
 def claim_of(claim: Any, premise: Any = None, measures: Any = None) -> Formula | Function:
+    if isinstance(claim, Formula):
+        return claim
     if premise is not None and not (isinstance(claim, str) and isinstance(premise, str)):
         raise InputError("a premise and its claim must both be text; for a test in Python, use `where`")
-    known = _known(measures)
+    known = known_quantities(measures)
     if isinstance(claim, str):
         formula = parse(claim, known)
         return formula if premise is None else formula.assuming(parse(premise, known))
