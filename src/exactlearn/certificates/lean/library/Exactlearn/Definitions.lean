@@ -180,11 +180,13 @@ def sd [DecidableEq L] (C : Class X L) := queries selfDirected C
 
 /-! ## Dimensions -/
 
-def Shatters (C : Class X Bool) (points : List X) : Prop := ∀ f : X → Bool, ∃ c, C c ∧ ∀ x ∈ points, c x = f x
+/-- Whichever part of the points is chosen, some concept has the label `one` on just that part. -/
+def Shatters (C : Class X L) (one : L) (points : List X) : Prop :=
+  ∀ part : Set X, ∃ c, C c ∧ ∀ x ∈ points, (c x = one ↔ part x)
 
-/-- The size of the largest shattered set. -/
-def vc (C : Class X Bool) : Measure Nat :=
-  ⟨fun k => ∀ points : List X, points.Nodup → Shatters C points → points.length ≤ k⟩
+/-- The size of the largest shattered set. The class has two labels, and `one` is either. -/
+def vc (C : Class X L) (one : L) : Measure Nat :=
+  ⟨fun k => ∀ points : List X, points.Nodup → Shatters C one points → points.length ≤ k⟩
 
 /-- At most `k` instances tell `c` from every other concept of `S`. -/
 def Teachable (S : Class X L) (k : Nat) (c : X → L) : Prop :=
