@@ -212,11 +212,30 @@ def Game.Finds (G : Game Concept Query Reply) (finished : Set (Set Concept)) (c 
   | .ask q next, S, k => ∀ r, G.gives S c q r →
       G.cost q r ≤ k ∧ G.Finds finished c (next r) (G.after S q r) (k - G.cost q r)
 
-/-- The least expected cost of identifying a target that is drawn from `C` in proportion to `weight`. -/
-def mean (G : Game Concept Query Reply) (C : Set Concept) (weight : Concept → Nat := fun _ => 1) : Measure Rat :=
+/-- Against the target `c`, one of the strategy's first `k` queries has the label `win`. -/
+def Strategy.Hits (win : L) (c : X → L) : Strategy X L → Nat → Prop
+  | .stop, _ => False
+  | .ask x next, k => 1 ≤ k ∧ (c x = win ∨ (next (c x)).Hits win c (k - 1))
+
+/-- The least average that a strategy `pays`, for a target that is drawn from `C` in proportion to `weight`. -/
+def expected (pays : Strategy Query Reply → Concept → Nat → Prop) (C : Set Concept) (weight : Concept → Nat) :
+    Measure Rat :=
   ⟨fun k => ∃ (strategy : Strategy Query Reply) (paid : Concept → Nat) (concepts : List Concept),
-    concepts.Nodup ∧ (∀ c, c ∈ concepts ↔ C c) ∧ (∀ c, C c → G.Finds Identified c strategy C (paid c)) ∧
+    concepts.Nodup ∧ (∀ c, c ∈ concepts ↔ C c) ∧ (∀ c, C c → pays strategy c (paid c)) ∧
     k = ((concepts.map fun c => weight c * paid c).sum : Nat) / ((concepts.map weight).sum : Nat)⟩
+
+/-- The least expected cost of identifying the target. -/
+def mean (G : Game Concept Query Reply) (C : Set Concept) (weight : Concept → Nat := fun _ => 1) :=
+  expected (fun strategy c => G.Finds Identified c strategy C) C weight
+
+/-- The least expected number of membership queries up to the label `win`, that last query included. -/
+def mean_guesses (C : Class X L) (win : L) (weight : (X → L) → Nat := fun _ => 1) :=
+  expected (fun strategy c => strategy.Hits win c) C weight
+
+open Classical in
+/-- Each concept of the list has the weight at its place. -/
+noncomputable def prior (concepts : List Concept) (weights : List Nat) (c : Concept) : Nat :=
+  ((concepts.zip weights).map fun (listed, weight) => if listed = c then weight else 0).sum
 
 end
 

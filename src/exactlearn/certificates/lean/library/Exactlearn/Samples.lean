@@ -6,6 +6,10 @@ namespace Exactlearn
 
 variable {α : Type}
 
+theorem and_two_pow_eq_zero {a i : Nat} : a &&& 2 ^ i = 0 ↔ a.testBit i = false := by
+  simp only [eq_zero_iff, Nat.testBit_and, Nat.testBit_two_pow]
+  exact ⟨fun h => by simpa using h i, fun h j => by by_cases e : i = j <;> simp_all⟩
+
 /-- The elements whose places are in `chosen`. -/
 def select (l : List α) (chosen : Nat) : List α :=
   fold (fun a rest chosen => force chosen fun chosen => pick (Nat.beq chosen 0) [] <|

@@ -16,10 +16,6 @@ variable {X L : Type} [DecidableEq L] {t : Table X L} {C : Class X L}
 def Column.like (column : Column X L) (row : Nat) : Nat :=
   fold (fun p rest => pick (Nat.beq (Nat.land p.2 (2 ^ row)) 0) rest p.2) 0 column.cells
 
-theorem and_two_pow_eq_zero {a i : Nat} : a &&& 2 ^ i = 0 ↔ a.testBit i = false := by
-  simp only [eq_zero_iff, Nat.testBit_and, Nat.testBit_two_pow]
-  exact ⟨fun h => by simpa using h i, fun h j => by by_cases e : i = j <;> simp_all⟩
-
 namespace Table
 
 theorem Holds.like (h : t.Holds C) {column c} (mem : column ∈ t.columns) (hc : C c) :
