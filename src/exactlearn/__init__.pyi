@@ -8,6 +8,7 @@ from .certificates.checking import check as check
 from .claims.best_distance import best_distance as best_distance
 from .claims.catalogue import verify as verify
 from .claims.enumeration import census as census
+from .claims.maximization import maximize as maximize
 from .claims.refutation import refute as refute
 from .classes.concept_class import ConceptClass as ConceptClass
 from .classes.concept_class import SymbolicClass as SymbolicClass

@@ -59,8 +59,8 @@ class Cost:
         is_untied = self.learner in ("randomized", "arbitrary", "pac") or str(self) == "optimal_mean"
         return "flips" if is_untied else "none"
 
-    def of(self, cls: ConceptClass, limits: Limits) -> Fraction:
-        found = expected(cls, self.learner, rounds=0, time_limit=limits.remaining, progress=False)
+    def of(self, cls: ConceptClass, limits: Limits, weights: Any = None, prior: Any = None) -> Fraction:
+        found = expected(cls, self.learner, weights, prior, rounds=0, time_limit=limits.remaining, progress=False)
         if not found.exact:
             limits.check()
             raise LimitReached(found.stopped)

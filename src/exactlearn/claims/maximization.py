@@ -1,0 +1,202 @@
+"""`maximize`: the class on which a ratio or a difference is largest."""
+
+import math
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from exactlearn.claims.annealing import Annealer, Landscape, Peak, written_out
+from exactlearn.claims.maximum import Maximum
+from exactlearn.claims.questions import Question, properties_of
+from exactlearn.claims.refutation import _gaps, _sizes, refute
+from exactlearn.claims.scores import Score, evaluated, for_users, reads_prior, reads_weights
+from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.core import arguments
+from exactlearn.core.errors import InputError
+from exactlearn.core.stopping import keeping
+from exactlearn.jobs.workers import Workers
+from exactlearn.measures.expressions import MeasureLike
+from exactlearn.results.result import Result
+from exactlearn_solvers.runtime.limits import Limits
+
+INSTANCES, INSTANCES_IF_WEIGHTED = 4, 12
+TRIES, OPENING_TRIES = 40, 8
+ROUND = 4  # Attempts that start from the same peaks, so that the result does not depend on the workers.
+MAX_STEPS = 60  # For each heat. The first attempts take fewer, so that a short run has a result.
+SEARCH_SHARE = 0.97  # Of the time. The rest is for the exact value of the last peak.
+
+
+def maximize(
+    expression: str,
+    max_instances: int | None = None,
+    *,
+    weights: str = "uniform",
+    prior: str = "uniform",
+    premise: str | None = None,
+    measures: Mapping[str, MeasureLike] | None = None,
+    distance: Any = None,
+    metric: bool = False,
+    gaps: Any = (1, 2, 4),
+    where: Any = None,
+    max_concepts: int | None = None,
+    exhaustive: bool = False,
+    tries: int | None = None,
+    seed: int = 0,
+    time_limit: float | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    executor: Executor | None = None,
+    progress: bool = True,
+) -> Maximum:
+    """Look for the binary class on which `expression` is largest. Classes on which it is undefined do not count.
+
+    A local search finds a good class, and `refute` is then asked for a better one. If it shows that the range has
+    none, the result is `proved`. With free weights or a free prior the range is endless, so it never is.
+
+    Args:
+        expression: A number in the language of claims, such as "majority_worst / log2(concepts)".
+        max_instances: The most instances of a class. By default 4, or 12 if the weights or the prior are free.
+        weights: "uniform", or "any" to search over the instance weights of the learners' costs too.
+        prior: "uniform", or "any" to search over the prior of the learners' costs and of `mean` too.
+        premise: Text. Only the classes for which it holds count.
+        measures: Your own names for models or expressions, which the text may then use.
+        distance: For a contrastive measure: a name, a matrix, a function or a graph. By default every distance.
+        metric: Whether to range over every metric, in place of every distance.
+        gaps: The values of the symmetric distances to try, if a measure reads more of a distance than its order.
+        where: Side conditions on the classes, as for `refute`.
+        max_concepts: The most concepts of a class.
+        exhaustive: Whether to check every class, however long that takes.
+        tries: The local searches. By default 40, or with a time limit as many as it allows.
+        seed: The seed of the local searches.
+        time_limit: Seconds, after which the best class so far is returned.
+        jobs: How many processes to use.
+        scheduler: The address of a Dask cluster to run on.
+        executor: A `concurrent.futures` executor to run on.
+        progress: Whether to show the best value on stderr, once two seconds have passed.
+
+    >>> best = maximize("mq / vc", max_instances=3)
+    >>> best.value, best.proved, best.witness.shape
+    (Fraction(3, 1), True, (4, 3))
+    """
+    score = Score.of(expression, premise, measures)
+    any_weights = _is_free("weights", weights, any(map(reads_weights, score.quantities.values())))
+    any_prior = _is_free("prior", prior, any(map(reads_prior, score.quantities.values())))
+    if (is_endless := any_weights or any_prior) and exhaustive:
+        raise InputError("no search is exhaustive over every choice of weights or of a prior")
+    if metric and distance is not None:
+        raise InputError("give a distance or ask for every metric, not both")
+    if max_instances is None:
+        max_instances = INSTANCES_IF_WEIGHTED if is_endless else INSTANCES
+    contrastive = any(quantity.needs_distance for quantity in score.quantities.values())
+    question = Question(score.at_most(None), properties_of(where), distance, metric, contrastive, _gaps(gaps))
+    sizes = _sizes(arguments.whole("max_instances", max_instances), distance)
+    most = None if max_concepts is None else arguments.whole("max_concepts", max_concepts)
+    landscape = Landscape(score, question, sizes, most, any_weights, any_prior)
+    seed = arguments.whole("seed", seed, 0)
+    shared = {"distance": distance, "metric": metric, "gaps": question.gaps, "where": where, "max_concepts": most}
+    shared |= {"max_instances": max_instances, "exhaustive": exhaustive, "seed": seed, "progress": progress}
+    places: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "executor": executor}
+    with arguments.limits(time_limit, None, progress) as limits:
+        by_default = TRIES if limits.seconds == math.inf else math.inf
+        attempts = by_default if tries is None else arguments.whole("tries", tries, 0)
+        ascent = _Ascent(landscape, seed, limits, Maximum(score.number.text))
+        with keeping(ascent.result):
+            if not is_endless:
+                with Workers(**places) as workers:
+                    ascent.climb(min(attempts, OPENING_TRIES), workers)
+                ascent.challenge(shared | places, 1.0 if exhaustive or attempts <= OPENING_TRIES else 0.5)
+            if not ascent.best.proved:
+                with Workers(**places) as workers:
+                    ascent.climb(attempts, workers)
+        return ascent.result()
+
+
+def _is_free(name: str, given: Any, is_read: bool) -> bool:
+    if not isinstance(given, str | None) or given not in (None, "uniform", "any"):
+        raise InputError(f"{name} must be 'uniform' or 'any', not {given!r}")
+    if given == "any" and not is_read:
+        raise InputError(f"nothing in the expression depends on the {name}, as majority_mean would")
+    return given == "any"
+
+
+@dataclass
+class _Ascent:
+    landscape: Landscape
+    seed: int
+    limits: Limits
+    best: Maximum
+    peaks: dict[tuple[int, ...], Peak] = field(default_factory=dict)  # The best of each shape.
+    attempts: int = 0
+    tried: int = 0
+
+    def result(self) -> Maximum:
+        if self.best.proved:
+            return self.best
+        trials = f"{self.tried:,} trials on up to {self.landscape.sizes[-1]} instances (seed {self.seed})"
+        return replace(self.best, detail=f"not proved best: a local search made {trials}")
+
+    def climb(self, attempts: float, workers: Workers) -> None:
+        """Go on with the local searches until there have been so many, or the time is almost up."""
+        end = self.limits.seconds * SEARCH_SHARE
+        while self.attempts < attempts and self.limits.elapsed < end:
+            ranked = sorted(self.peaks.values(), key=lambda peak: -peak.estimate)
+            numbers = range(self.attempts, int(min(attempts, self.attempts + ROUND)))
+            tasks = ((self.landscape, self.seed, n, ranked, max(0, end - self.limits.elapsed)) for n in numbers)
+            for tried, peak in workers.map(_attempt, tasks, self.limits, self._status()):
+                self.attempts += 1
+                self.tried += tried
+                if peak is not None:
+                    self._keep(peak)
+
+    def _status(self) -> str:
+        return "no class has a value yet" if self.best.value is None else f"best so far: {float(self.best.value):.6f}"
+
+    def _keep(self, peak: Peak) -> None:
+        shape = peak.member.tables.shape
+        if shape in self.peaks and peak.estimate <= self.peaks[shape].estimate:
+            return
+        self.peaks[shape] = peak
+        if self.best.value is None or peak.estimate >= float(self.best.value):
+            self._offer(*written_out(peak.member))
+
+    def _offer(self, cls: ConceptClass, weights: Any = None, prior: Any = None) -> bool:
+        """Work out a class's exact score, and keep it if that is higher, or as high on a smaller class."""
+        score, best = self.landscape.score, self.best
+        found = {name: evaluated(q, cls, weights, prior, self.limits) for name, q in score.quantities.items()}
+        values = {name: one.value if isinstance(one, Result) else one for name, one in found.items()}
+        results = tuple(one for one in found.values() if isinstance(one, Result))
+        if (value := score.exact(values)) is None:
+            return False
+        if best.witness is not None and (value, best.witness.shape[::-1]) <= (best.value, cls.shape[::-1]):
+            return False
+        self.best = replace(best, value=for_users(value), witness=cls, weights=weights, prior=prior)
+        self.best = replace(self.best, values=values, results=results)
+        return True
+
+    def challenge(self, options: dict[str, Any], share: float) -> None:
+        """Have `refute` beat the best class for as long as it can, in this share of the time."""
+        limits, score = self.limits.share(self.limits.remaining * share), self.landscape.score
+        while True:
+            verdict = refute(score.at_most(self.best.value), time_limit=limits.remaining, **options)
+            if verdict.witness is None:
+                break
+            if not self._offer(verdict.witness):
+                raise AssertionError(f"rows {verdict.witness.name} both beat {self.best.value} and do not")
+        if not verdict:
+            return
+        scope = verdict.detail.splitlines()[0].removeprefix("holds for ")
+        self.best = replace(self.best, proved=True, detail=f"proved by checking {scope}")
+        if self.best.witness is not None:
+            reaching = refute(score.below(self.best.value), time_limit=limits.remaining, **options).witness
+            if reaching is not None:
+                self._offer(reaching)
+
+
+def _attempt(task: tuple[Landscape, int, int, list[Peak], float]) -> tuple[int, Peak | None]:
+    """One attempt in a round starts afresh. The others start near a peak, the better ones more often."""
+    landscape, seed, number, ranked, seconds = task
+    annealer = Annealer(landscape, (seed, number), Limits(seconds))
+    rank = min(int(annealer.random.exponential(2)), len(ranked) - 1)
+    annealer.anneal(ranked[rank] if ranked and number % ROUND else None, min(MAX_STEPS, 2 + number**2 // 4))
+    return annealer.tried, annealer.peak
