@@ -36,7 +36,7 @@ class Population:
         return len(self.tables)
 
     def __getitem__(self, places: Any) -> "Population":
-        return Population(*(None if part is None else part[places] for part in vars(self).values()))
+        return replace(self, **{name: part[places] for name, part in vars(self).items() if part is not None})
 
     def __setitem__(self, places: Any, others: "Population") -> None:
         for part, other in zip(vars(self).values(), vars(others).values()):

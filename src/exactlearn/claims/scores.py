@@ -60,11 +60,11 @@ class Score:
             is_met = self.premise is None or _estimate(self.premise.tree, columns)
         return np.where(np.isfinite(scores) & is_met, scores, -np.inf)
 
-    def at_most(self, record: Any) -> "Ceiling":
+    def at_most(self, record: Any) -> Any:
         """The claim that no score is above `record` or, if that is None, that no class has a score."""
         return self.below(self.number.tree) if record is None else self._compared("<=", record)
 
-    def below(self, record: Any) -> "Ceiling":
+    def below(self, record: Any) -> Any:
         return self._compared("<", record)
 
     def _compared(self, relation: str, record: Any) -> "Ceiling":
@@ -120,7 +120,10 @@ class Irrational(Real):
         return float(self) * other if isinstance(other, float) else for_users(super().__mul__(other))
 
     def __truediv__(self, other: Any) -> Any:
-        return float(self) / other if isinstance(other, float) else super().__truediv__(other)
+        return float(self) / other if isinstance(other, float) else for_users(super().__truediv__(other))
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return for_users(Real(self.bottom, self.top)) * other
 
     __radd__, __rmul__ = __add__, __mul__
 
