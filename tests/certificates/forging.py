@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 import brute_force
+from certificates import fuzzing
 from exactlearn.certificates import checker
 
 GAMES = list(checker.GAMES)[:6]
@@ -47,6 +48,33 @@ GATES = [
     ("1 if definition.takes_eps else 0", "1"),
     ("if game.takes_distance:", "if False:"),
     ("if lemma.members == game.everyone]", "]"),
+    ("self.is_monotone and not self.asks_labellings", "self.is_monotone"),
+    ("if game.asks_labellings:", "if False:"),
+    (".values())) > 1", ".values())) > 0"),
+    ('if "ties" in self.given:', "if False:"),
+    ("excess**2 <= 4 * margin**2 * near", "excess**2 < 4 * margin**2 * near"),
+    ("return far <= near + margin", "return far < near + margin"),
+    ("if game.eps else []", "if False else []"),
+    ("return self.plain_cost(self.everyone)", "return super().plain_class_cost()"),
+    ("self.too_few = self.lower - 1", "self.too_few = max(self.lower - 2, 0)"),
+    ("self.lower <= min(1, self.n - 1)", "self.lower <= 1"),
+    ("self.upper >= self.plain_upper()", "self.upper >= self.plain_upper() - 1"),
+    ("0, self.upper + 1)]", "0, self.upper + 2)]"),
+    ("len(later) >= missing", "len(later) > missing"),
+    (">> missing == 0", ">> missing <= 1"),
+    ("return set_of(rows)", "return self.game.everyone"),
+    ("self.game.everyone, 1, steer", "self.game.everyone, 0, steer"),
+    ("self.m if self.given else super().plain_upper()", "super().plain_upper()"),
+    ("count < self.n", "count <= self.n"),
+    ("demand > self.too_few", "demand >= self.too_few"),
+    ("1 if able == rows else 0", "0"),
+    ("patterns) < patterns", "patterns) <= patterns"),
+    ("entries if inside(kept, sample)]", "entries]"),
+    ("tuple(x if self.given else (x, labelling[x])", "tuple((x, labelling[x])"),
+    ("least > 2 * self.too_few", "least >= 2 * self.too_few"),
+    ("not 0 < distance[x][y] ==", "not 0 <= distance[x][y] =="),
+    ("== distance[y][x] <= shortest", "== distance[y][x]"),
+    ("== distance[y][x] <= shortest", "<= shortest"),
 ]
 
 
@@ -81,6 +109,8 @@ def loaded(source):
 
 
 def true_value(document):
+    if document["format"] == 2:
+        return fuzzing.true_value(document)
     matrix, distance = (tuple(map(tuple, document.get(key, ()))) for key in ("matrix", "distance"))
     eps, goal = Fraction(document.get("eps", 0)), document.get("goal", "hypothesis")
     return remembered_value(matrix, document["measure"], distance, eps, goal)

@@ -103,3 +103,120 @@ MALFORMED = [
     (changed(**UNCOUNTED), "adversary[0]: the adversary has no reply to query"),
     (cover(cuts=[[0], [3]], pairs=[]), "adversary[0]: cuts[1][0] must be"),
 ]
+
+SQUARE = [[0, 0], [0, 1], [1, 0], [1, 1]]
+CUBE = [[0, *row] for row in SQUARE] + [[1, *row] for row in SQUARE]
+CORNER = [[0, 0, 0], [0, 0, 1], [0, 1, 0], [1, 0, 0]]
+THIRDS = [[0, 0], [1, 0], [2, 0], [0, 1]]
+LINE = [[0, 1, 2], [1, 0, 1], [2, 1, 0]]
+SINGLES = [[[0], [1, 2, 3]], [[1], [0, 2, 3]], [[2], [0, 1, 3]]]
+SWAP = {"concepts": [1, 0, 2, 3], "queries": [1, 0, 2]}
+ALL_FOUR = {"set": [0, 1, 2, 3], "bound": 2}
+
+
+def wider(measure, matrix=SQUARE, lower=0, upper=9, **fields):
+    bounds = {"lower": lower, "upper": upper, "value": lower if lower == upper else None}
+    return json.dumps({"format": 2, "measure": measure, "matrix": matrix, **bounds, **fields}).encode()
+
+
+def below(measure, rule, matrix=SQUARE, lower=2, question=None, **fields):
+    return wider(measure, matrix, lower, lower_proof={"rule": rule, **fields}, **question or {})
+
+
+def above(measure, rule, matrix=CORNER, upper=1, question=None, **fields):
+    return wider(measure, matrix, 0, upper, upper_proof={"rule": rule, **fields}, **question or {})
+
+
+def model(**fields):
+    return wider("model", **{"replies": SINGLES} | fields)
+
+
+def metric(distance):
+    return above("best", "distance", question={"metric": True}, distance=distance)
+
+
+FIXED = {"game": "mq"}
+FIXED_BOTH = FIXED | {"upper_proof": {"rule": "queries", "queries": [0, 1]}}
+ALL = {"hypotheses": "all"}
+MALFORMED += [
+    (wider("cs_min", CORNER, distance=LINE, slack=1, noise=1), "slack and noise exclude"),
+    (wider("cs_min", CORNER, distance=LINE, noise=0), "noise must be more than 0"),
+    (wider("cs_min", CORNER, distance=LINE, slack=0.5), "slack must be an integer"),
+    (wider("cs_min", CORNER, distance=LINE, ties="last"), 'ties must be "first"'),
+    (wider("cs_min", CORNER, distance=LINE, squared=1), "squared must be true"),
+    (wider("cs_prox", CORNER, distance=LINE, slack=1), "unknown field 'slack'"),
+    (wider("cs_min", [[0] * 4097], distance=[]), "distance must have 1 to"),
+    (wider("eq", hypotheses=CUBE), "hypotheses needs a column per instance"),
+    (wider("eq", hypotheses=SQUARE[1:]), "hypotheses must include every concept"),
+    (wider("eq", strategy=[ALL_FOUR | {"rule": "ask", "query": [0, 0]}]), "strategy[0]: query must be an integer"),
+    (wider("eq", strategy=[ALL_FOUR | {"rule": "ask", "query": [0]}], **ALL), "query must label every instance"),
+    (wider("eq", adversary=[ALL_FOUR | {"rule": "counting"}], **ALL), "counting needs"),
+    (wider("eq", symmetries=[{"concepts": [0, 1, 2, 3], "queries": []}], **ALL), "cannot all be listed"),
+    (wider("littlestone", CORNER, adversary=[ALL_FOUR | {"rule": "reply"}]), "no reply to some labelling"),
+    (wider("guesses", CORNER, win=1), "win must be a label of every concept"),
+    (wider("guesses", SQUARE[1:], win=1), "a guess wins against two"),
+    (wider("guesses", CORNER[1:], upper=2, win=1), "upper: the strategy proves only 3"),
+    (model(replies=[*SINGLES, [[0]]]), "replies[3] leaves a concept without"),
+    (model(replies=[[[0], [4]]]), "replies[0][1][0] must be"),
+    (model(replies=SINGLES[1:]), "need never end if the target is concept 0"),
+    (model(upper=2), "upper: the strategy proves only 3"),
+    (model(symmetries=[SWAP | {"concepts": [1, 0, 2, 3, 3]}]), "concepts is not a permutation"),
+    (model(symmetries=[SWAP | {"queries": [1, 0]}]), "queries is not a permutation"),
+    (model(symmetries=[SWAP | {"queries": [0, 1, 2]}]), "it changes the replies"),
+    (model(symmetries=[SWAP], eps="3/4"), "it changes which concepts are near"),
+    (wider("vc", lower=2, upper=1), "lower must not be above upper"),
+    (wider("vc", lower=2), "lower: the bound needs the field lower_proof"),
+    (wider("vc", [[0]], lower=1), "lower: the bound needs the field lower_proof"),
+    (wider("vc", upper=1), "upper: the bound needs the field upper_proof"),
+    (wider("vc", THIRDS), "vc needs at most two labels"),
+    (wider("vc", eps="0"), "unknown field 'eps'"),
+    (wider("vc", lower="1/2"), "lower must be an integer"),
+    (below("vc", "shattered", lower=1, instances=[0]), "lower_proof: the bound needs none"),
+    (below("vc", "exhaustion"), "lower_proof: rule must be one of shattered"),
+    (below("vc", "shattered", instances=[0, 0]), "instances has an instance twice"),
+    (below("vc", "shattered", instances=[0]), "instances is too short"),
+    (below("td", "cover", set=[], pairs=[]), "set must not be empty"),
+    (above("td", "samples", samples=[]), "samples needs an entry per concept"),
+    (above("rtd", "samples", samples=[[]] * 4, order=[]), "order leaves out a concept"),
+    (above("xtd", "cases", cases=[]), "the cases end before"),
+    (above("xtd", "cases", cases=[[]]), "two concepts fit cases[0]"),
+    (above("xtd", "cases", cases=[[0]]), "cases[0] has an instance with no label"),
+    (above("xtd", "cases", cases=[0, 0]), "cases[1] has a label already"),
+    (above("xtd", "cases", [[0, 0], [1, 1], [2, 1]], cases=[0, [0], [0], [0], [0]]), "cases[4] is past the end"),
+    (wider("nctd", THIRDS, positive=1), "positive needs two labels"),
+    (wider("nctd", CORNER, upper=2, positive=0), "upper: the bound needs"),
+    (above("nctd", "samples", question={"positive": 0}, samples=[[], [2], [1], [0]]), "samples[1] is not positive"),
+    (below("nctd", "resolution", set=[0, 1], clauses=[[0]]), "clauses[0] has a 0"),
+    (below("nctd", "resolution", set=[0, 1], clauses=[[99]]), "clauses[0][0] must be"),
+    (below("nctd", "resolution", set=[0, 1], clauses=[[]]), "clauses[0] does not follow"),
+    (below("nctd", "resolution", set=[0, 1], clauses=[]), "the clauses end before"),
+    (below("nctd", "counting"), "there are enough samples"),
+    (below("nctd", "density", set=[0, 1, 2, 3]), "the set is not dense enough"),
+    (wider("compression", THIRDS, labelled=False), "labelled=false needs two labels"),
+    (above("compression", "scheme", scheme=[[[]]]), "scheme[0] must be instances and a labelling"),
+    (
+        above(
+            "compression", "scheme", SQUARE, question={"labelled": False}, scheme=[[[0], row] for row in SQUARE[1:3]]
+        ),
+        "scheme[1] has the key of an earlier one",
+    ),
+    (above("compression", "scheme", scheme=[]), "some sample has no part"),
+    (above("compression", "scheme", SQUARE, scheme=list(zip([[0], [1], [0], []], SQUARE))), "some sample has no part"),
+    (below("compression", "resolution", samples=[[]], clauses=[]), "samples[0][0] must be"),
+    (below("compression", "counting", CORNER, question={"labelled": False}, instances=[0, 1]), "there are enough keys"),
+    (wider("nonadaptive"), "game must be one of"),
+    (wider("nonadaptive", game="sd"), "game must count queries"),
+    (wider("nonadaptive", game="cs_dyn"), "game must count queries"),
+    (wider("nonadaptive", [[0] * 24], game="eq", **ALL), "too many labellings"),
+    (wider("nonadaptive", [[0] * 20, [1] * 20], game="eq", **ALL), "too many labellings"),
+    (below("nonadaptive", "cover", question=FIXED_BOTH, apart=[[0, 0]], pairs=[]), "apart[0] is no pair"),
+    (below("nonadaptive", "adaptive", question=FIXED_BOTH), "the adversary proves only 1"),
+    (below("best", "mistakes", THIRDS), "the rule needs two labels"),
+    (below("best", "mistakes", adversary=[ALL_FOUR | {"rule": "mistakes"}]), "proves only 2 mistakes"),
+    (below("best", "resolution", cycles=[[]], clauses=[]), "cycles[0] must have the two ends"),
+    (below("best", "resolution", cycles=[[0]], clauses=[]), "cycles[0] must have the two ends"),
+    (above("best", "distance", distance=LINE), "the strategy proves only 3"),
+    (metric([[0, 0, 1], [0, 0, 1], [1, 1, 0]]), "the distance is no metric"),
+    (metric([[0, 1, 3], [1, 0, 1], [3, 1, 0]]), "the distance is no metric"),
+    (metric([[0, 2, 2], [3, 0, 2], [2, 2, 0]]), "the distance is no metric"),
+]

@@ -21,18 +21,19 @@ FROZEN = [json.loads(line) for line in (HERE / "format_1.jsonl").read_bytes().sp
 WEAKENED = [(name, source) for name, source in forging.weakened_sources() if "MAX_BYTES" not in name]
 
 
-def outcome(module, data):
+def outcome(module, data, seconds=None):
     try:
-        return module.verify(data).statement and "accepted"
+        return module.verify(data, seconds).statement and "accepted"
     except module.Rejected as complaint:
         return str(complaint)
-    except (IndexError, KeyError, TypeError, ValueError, AttributeError, RecursionError):
+    except (IndexError, KeyError, TypeError, ValueError, AttributeError, RecursionError, module.Stopped):
         return "crashed"
 
 
 def is_caught(module):
-    is_fooled = any(outcome(module, data) == "accepted" for data in FORGERIES)
-    return is_fooled or any(complaint not in outcome(module, data) for data, complaint in MALFORMED)
+    """A weakened checker may never end, and so has little time for a forgery."""
+    is_lax = any(complaint not in outcome(module, data) for data, complaint in MALFORMED)
+    return is_lax or any(outcome(module, data, 0.5) == "accepted" for data in FORGERIES)
 
 
 @pytest.mark.parametrize("measure", GAMES)

@@ -485,7 +485,7 @@ def separates(game: GameDefinition, query: Query, one: int, other: int) -> bool:
 def is_metric(distance: list[list[Length]], meter: Meter) -> bool:
     for x, y in permutations(range(len(distance)), 2):
         meter.check()
-        shortest = min(first + second for first, second in zip(distance[x], distance[y]))
+        shortest = min(distance[x][z] + distance[z][y] for z in range(len(distance)))
         if not 0 < distance[x][y] == distance[y][x] <= shortest:
             return False
     return True
@@ -880,7 +880,7 @@ class ByRules(Claim):
         require(self.lower <= self.upper, "lower must not be above upper")
         for side, is_plain in ("lower", self.lower <= min(1, self.n - 1)), ("upper", self.upper >= self.plain_upper()):
             self.meter.place = key = f"{side}_proof"
-            require(key in self.document or is_plain, f"{side}: the bound needs a {key}")
+            require(key in self.document or is_plain, f"{side}: the bound needs the field {key}")
             if key in self.document:
                 with placed(key):
                     require(not is_plain, "the bound needs none")
@@ -1714,8 +1714,8 @@ def read_length(value: Any, name: str) -> Length:
 def read_distance(given: Any, instances: int, meter: Meter) -> list[list[Length]]:
     """The diagonal counts as 0."""
     rows = [listed(row, f"distance[{x}]") for x, row in enumerate(listed(given, "distance"))]
-    require({len(rows), *map(len, rows)} == {instances}, "distance needs a row and a column per instance")
     require(instances**2 <= MAX_CELLS, f"distance must have 1 to {MAX_CELLS} cells")
+    require({len(rows), *map(len, rows)} == {instances}, "distance needs a row and a column per instance")
     lengths = []
     for x, row in enumerate(rows):
         meter.check()
