@@ -1,6 +1,7 @@
 """Certificates made without the search, checkers with a condition taken out, and the truth by brute force."""
 
 import ast
+from bisect import bisect_left
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
@@ -75,6 +76,19 @@ GATES = [
     ("not 0 < distance[x][y] ==", "not 0 <= distance[x][y] =="),
     ("== distance[y][x] <= shortest", "== distance[y][x]"),
     ("== distance[y][x] <= shortest", "<= shortest"),
+    ("if total < self.bound}", "if total < self.bound - 1}"),
+    ("loss) >= self.bound", "loss) >= self.bound - 1"),
+    ("total <= self.bound,", "total <= self.bound + 1,"),
+    ("branches = max(len(parts)", "branches = min(len(parts)"),
+    ("claim.falling(members & ~winner)", "claim.falling(members)"),
+    ("if len(parts) > 1]", "if len(parts) > 2 or query == 0]"),
+    ("if self.win is not None:", "if False:"),
+    ("width * branches", "width"),
+    ("(1 - len(weights)) % (branches - 1)) + weights[::-1]", "(1 - len(weights)) % (branches - 1)) + weights"),
+    ("min(i, len(weights) - 2)", "i"),
+    ("min(max(map(size, parts))", "max(max(map(size, parts) if parts[1:] else [0])"),
+    ("rows_of(members)), reverse=True)", "rows_of(members)))"),
+    ("if self.first is None else self.after", "if True else self.after"),
 ]
 
 
@@ -117,7 +131,7 @@ def true_value(document):
 
 
 def is_true(document):
-    return document["lower"] <= true_value(document) <= document["upper"]
+    return Fraction(document["lower"]) <= true_value(document) <= Fraction(document["upper"])
 
 
 def claiming(document, lower, upper):
@@ -225,3 +239,53 @@ class Forger:
             return self.module.Proof(claiming(self.document, lower, upper), self.game.meter)
         except self.module.Rejected:
             return None
+
+
+def random_mean(rng):
+    question = random_question(rng, "mq") | {"format": 2, "measure": "mean", "game": "mq"}
+    question = {key: value for key, value in question.items() if key not in ("eps", "goal")}
+    if rng.random() < 0.5:
+        n = rng.randint(3, 5)
+        matrix = [[4 if x == row else rng.randrange(2) for x in range(n)] for row in range(n)]
+        matrix = [[*row, rng.randrange(4)] for row in matrix] if n < 5 else matrix
+        question |= {"game": "guesses", "win": 4, "matrix": matrix}
+    if rng.random() < 0.6:
+        question["prior"] = [rng.choice([1, 1, 2, 7]) for _ in question["matrix"]]
+    return question | ({"first": 0} if rng.random() < 0.2 else {})
+
+
+class MeanForger:
+    """Gives every set the best bounds that a checker lets through, and claims what follows from them."""
+
+    def __init__(self, module, question, rng):
+        claim = module.read_claim(claiming(question, 0, 99), module.Meter(0, 600, progress=False))
+        game, moves, lists = claim.game, {}, {"strategy": [], "adversary": []}
+        for given in possible_symmetries(rng, question["matrix"]) if game.m < 5 else []:
+            given = {"concepts": given["concepts"], "queries": given["instances"]}
+            with suppress(module.Rejected):
+                moves[claim.read_symmetry(game, given)] = given
+
+        def is_accepted(side, given):
+            with suppress(module.Rejected):
+                del claim.proved[side][claim.read_lemma(game, side, given, [], list(moves)).members]
+                return True
+            return False
+
+        for rows in (list(rows) for size in range(2, game.n + 1) for rows in combinations(range(game.n), size)):
+            members, most = checker.set_of(rows), game.n * sum(claim.weights)
+            fixing = [place for place, move in enumerate(moves) if move.of_set(members) == members]
+            asks = [{"rule": "ask", "query": x} for x in range(game.m)]
+            splits = [{"rule": "split", "symmetries": used} for used in (fixing, list(range(len(moves))))]
+            for side, offers, bounds in (
+                ("strategy", asks, range(most, 0, -1)),
+                ("adversary", [*splits, {"rule": "chain"}], range(1, most)),
+            ):
+                lemmas = []
+                for offer in offers:  # The first bound that fails, by bisection.
+                    given = [offer | {"set": rows, "bound": bound} for bound in bounds]
+                    end = bisect_left(given, True, key=lambda lemma, side=side: not is_accepted(side, lemma))
+                    lemmas += [(end, given[end - 1])] if end else []
+                lists[side].append(max(lemmas, key=lambda pair: pair[0])[1])
+                claim.proved[side][members] = lists[side][-1]["bound"]
+        lower, upper = claim.mean(lambda part: claim.proved["adversary"].get(part, 0)), claim.mean(claim.at_most)
+        self.document = claiming(question | lists | {"symmetries": list(moves.values())}, str(lower), str(upper))

@@ -10,15 +10,17 @@ from itertools import combinations, product
 import brute_force_best
 import brute_force_dimensions as dimensions
 import brute_force_games as games
+import brute_force_mean
 import brute_force_nonadaptive
 import exactlearn as el
 from exactlearn.certificates.proving import Task
+from exactlearn.certificates.questions import written_number
 from exactlearn.certificates.refuting import by_resolution
 from exactlearn.measures import registry
 from exactlearn_solvers.runtime.limits import Limits
 
 QUESTION = "measure matrix distance eps goal ties slack noise squared win hypotheses replies positive labelled"
-QUESTION += " metric game"
+QUESTION += " metric game prior first"
 BY_FORMULA = ["nctd", "nctd(positive=true)", "compression", "compression(labelled=false)"]
 BY_FORMULA += ["best(cs_min)", "best(cs_min, metric=true)"]
 BINARY = ("vc", "nctd(positive=true)", "compression(labelled=false)", "guesses(win=1)")
@@ -35,9 +37,9 @@ class Parity(el.QueryModel):
         return [concept[x]] if x == y else [concept[x], str(concept[x] == concept[y])][concept[y] > 0 :]
 
 
-MEASURES = [name for name in registry.examples() if not name.startswith(("mean", "guesses"))]
+MEASURES = [name for name in registry.examples() if not name.startswith("guesses")]
 MEASURES = [name for name in MEASURES if name not in ("mq", "cs_min", "cs_prox", "cs_dyn", "eq", "sd")]
-MEASURES += ["guesses(win=1)", "hypotheses", "model"]
+MEASURES += ["guesses(win=1)", "mean(guesses(win=1))", "hypotheses", "model"]
 
 
 def true_value(document):
@@ -66,6 +68,10 @@ def _value(text):
                 return [reply for reply, givers in enumerate(given["replies"][query]) if rows.index(concept) in givers]
 
             return games.minimax(rows, range(len(given["replies"])), replies, **ending)
+        case "mean":
+            by_radius, asked = given["game"] == "cs_prox", {key: given.get(key) for key in ("win", "first")}
+            replies = brute_force_mean.first_contrasts(rows, distance, by_radius) if distance else rows
+            return brute_force_mean.mean(replies, list(map(int, given.get("prior", [1] * len(rows)))), **asked)
         case "nonadaptive":
             return brute_force_nonadaptive.value(given["game"], rows, distance)
         case "best":
@@ -84,7 +90,7 @@ def random_result(rng, measure):
     every = list(map(list, product(range(labels), repeat=m)))
     rows = rng.sample(every, rng.randint(3, min(len(every), 14 if measure.startswith("nctd") else 8)))
     options = {"distance": [[rng.randint(0, 3) for _ in range(m)] for _ in range(m)]}
-    if measure == "guesses(win=1)":
+    if "guesses" in measure:
         rows = [[1 if x == row else rng.choice([0, 0, 2]) for x in range(m)] for row in range(m)]
     elif measure == "hypotheses":
         measure = rng.choice(["eq", "mq_eq"])
@@ -140,7 +146,9 @@ def mutated(rng, document):
             case _:
                 del entries[place:]
     if rng.random() < 0.6:
-        lower, upper = (document["lower"] + 1, 99) if rng.random() < 0.5 else (0, max(document["upper"] - 1, 0))
+        unit = Fraction(1, len(document["matrix"]) or 1) if document["measure"] == "mean" else 1
+        lower, upper = Fraction(document["lower"]) + unit, max(Fraction(document["upper"]) - unit, 0)
+        lower, upper = (written_number(lower), 99) if rng.random() < 0.5 else (0, written_number(upper))
         document |= {"lower": lower, "upper": upper, "value": lower if lower == upper else None}
         side, step = ("adversary", 1) if lower else ("strategy", -1)
         if not lower or "game" not in document:  # That has no plain upper bound.

@@ -220,3 +220,42 @@ MALFORMED += [
     (metric([[0, 1, 3], [1, 0, 1], [3, 1, 0]]), "the distance is no metric"),
     (metric([[0, 2, 2], [3, 0, 2], [2, 2, 0]]), "the distance is no metric"),
 ]
+
+
+WINS = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
+GUESSING = {"game": "guesses", "win": 1}
+SPLIT = {"rule": "split", "set": [0, 1, 2], "bound": 3}
+TURN = {"concepts": [1, 0, 2], "queries": [1, 0, 2]}
+TREE = [ASK | {"set": [1, 2], "bound": 2, "query": 1}, ASK | {"bound": 5}]
+
+
+def mean(matrix=WINS, **fields):
+    return wider("mean", matrix, **{"game": "mq", "strategy": TREE} | fields)
+
+
+MALFORMED += [
+    (mean(game=None), "game must be one of"),
+    (mean(game="cs_dyn"), "the game has no mean"),
+    (mean(game="sd"), "the game has no mean"),
+    (mean([[0], [1]], game="eq"), "the game has no mean"),
+    (mean(game="cs_min", distance=[[0, 1, 1]] * 3), "a concept has several replies to query 0"),
+    (mean(eps="1/3"), "unknown field 'eps'"),
+    (mean(prior=[1, 1]), "prior needs an entry per concept"),
+    (mean(prior=[1, 0, 1]), "prior[1] must be an integer"),
+    (mean(prior=[1, "1/2", 1]), "prior[1] must be an integer"),
+    (mean(prior=[1, "9" * 601, 1]), "prior[1] must be an integer"),
+    (mean(first=3), "first must be an integer"),
+    (mean(first=1), "a set is left without a strategy"),
+    (mean(upper="3/2"), "upper: the strategy proves only 5/3"),
+    (mean(lower="4/3", adversary=[SPLIT]), "lower: the adversary proves only 1"),
+    (mean(strategy=TREE[::-1]), "strategy[0]: a set is left without a strategy"),
+    (mean(strategy=[TREE[0], ASK | {"bound": 4}]), "strategy[1]: the query proves only 5"),
+    (mean(strategy=[TREE[0] | {"children": []}]), "unknown field 'children'"),
+    (mean(adversary=[SPLIT | {"bound": 6}]), "adversary[0]: query 0 may lead to a lower total"),
+    (mean(adversary=[SPLIT | {"bound": 6, "rule": "chain"}]), "adversary[0]: the chain is too light"),
+    (mean(adversary=[SPLIT | {"rule": "chain"}], **GUESSING), "a chain needs a game without wins"),
+    (mean(adversary=[SPLIT | {"set": [0, 2], "symmetries": [0]}], symmetries=[TURN]), "a symmetry moves the set"),
+    (mean(symmetries=[TURN], prior=[2, 1, 1]), "symmetries[0]: it changes the prior"),
+    (mean(symmetries=[TURN | {"queries": [0, 0, 2]}]), "symmetries[0]: queries is not a permutation"),
+    (mean([[1, 0], [0, 1]], symmetries=[{"concepts": [1, 0], "queries": [0, 1]}], **GUESSING), "it changes the wins"),
+]

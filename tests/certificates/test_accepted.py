@@ -21,7 +21,7 @@ def certified(result):
     certificate = result.certificate()
     verdict = el.check(certificate)
     assert verdict, verdict.detail
-    assert (certificate.document["lower"], certificate.document["upper"]) == (result.lower, result.upper)
+    assert [Fraction(certificate.document[side]) for side in ("lower", "upper")] == [result.lower, result.upper]
     return certificate.document
 
 

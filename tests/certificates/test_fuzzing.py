@@ -1,6 +1,7 @@
 """The rules of format 2 prove the true value, and nothing false."""
 
 import random
+from fractions import Fraction
 
 import pytest
 from pysat.solvers import Glucose4
@@ -21,7 +22,7 @@ def test_a_changed_certificate_is_rejected_or_still_true(measure):
             documents.append(fuzzing.by_formula(result))
         for document in documents:
             assert el.check(document)
-            assert document["value"] == fuzzing.true_value(document)
+            assert Fraction(document["value"]) == fuzzing.true_value(document)
             for changed in (fuzzing.mutated(rng, document) for _ in range(12)):
                 verdicts.append(el.check(changed).status)
                 assert verdicts[-1] == "refuted" or is_true(changed), changed

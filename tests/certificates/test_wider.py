@@ -14,8 +14,8 @@ from exactlearn.measures.expressions import measure_of
 def cells(file):
     with (Path(__file__).parents[1] / file).open() as table:
         rows = list(csv.DictReader(table))
-    measures = [key for key in rows[0] if key not in ("class", "concepts", "source") and not key.startswith("mean")]
-    return [(row["class"], measure, int(row[measure])) for row in rows for measure in measures if row[measure]]
+    measures = [key for key in rows[0] if key not in ("class", "concepts", "source")]
+    return [(row["class"], measure, Fraction(row[measure])) for row in rows for measure in measures if row[measure]]
 
 
 CELLS = cells("known_values_wider.csv")
@@ -32,7 +32,7 @@ def told(result):
 @pytest.mark.parametrize("measure", sorted({measure for _, measure, _ in CELLS}))
 def test_known_values(measure):
     for name, _, value in (cell for cell in CELLS if cell[1] == measure):
-        assert told(el.solve(family(name), measure))["value"] == value
+        assert Fraction(told(el.solve(family(name), measure))["value"]) == value
 
 
 class Pairs(el.QueryModel):

@@ -24,6 +24,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, reduce
+from heapq import heappop, heappush
 from itertools import accumulate, chain, combinations, groupby, islice, permutations, product, repeat
 from math import ceil, comb, floor, inf
 from operator import and_, or_, sub
@@ -506,9 +507,9 @@ def require(condition: Any, complaint: str) -> None:
 class Symmetry:
     """Permutations of the rows and the columns that keep the game, so that a set and its image cost the same."""
 
-    def __init__(self, game: GameDefinition, rows: list[int], columns: list[int]) -> None:
+    def __init__(self, game: GameDefinition, rows: list[int], columns: list[int], name: str = "instances") -> None:
         require(sorted(rows) == list(range(game.n)), "concepts is not a permutation")
-        require(sorted(columns) == list(range(game.m)), "instances is not a permutation")
+        require(sorted(columns) == list(range(game.m)), f"{name} is not a permutation")
         self.rows = rows
         self.asked = rows if game.asks_concepts else columns
 
@@ -561,7 +562,7 @@ def is_one_to_one(pairs: set[tuple[int, int]]) -> bool:
     return len(pairs) == len({old for old, _ in pairs}) == len({new for _, new in pairs})
 
 
-class Lemma(ABC):
+class Lemma:
     """A bound on the cost of a set. Each rule is a method, which sees only the children that are strong enough."""
 
     def __init__(
@@ -575,8 +576,8 @@ class Lemma(ABC):
         self.children = {child.members: child for child in children if self.can_use(child)}
         self.symmetries = symmetries
 
-    @abstractmethod
-    def can_use(self, child: Lemma) -> bool: ...
+    def can_use(self, child: Lemma) -> bool:
+        return False
 
     def unreached(self, missing: set[Any], every: Iterable[Any], move: Callable[[Symmetry, Any], Any]) -> set[Any]:
         """Take from `missing` all that the lemma's symmetries reach from the rest."""
@@ -815,7 +816,7 @@ class Lemmas:
     """The verified lemmas of a game, and the bounds that they give for the whole class."""
 
     def __init__(self, document: dict[str, Any], game: GameDefinition) -> None:
-        self.game, self.lists = game, read_lists(document, game)
+        self.game, self.lists = game, read_lists(document, game, read_symmetry, read_lemma)
         self.strategies = [lemma for lemma in self.lists["strategy"] if lemma.members == game.everyone]
         self.adversaries = [one for one in self.lists["adversary"] if one.members == game.everyone or game.is_monotone]
         plain_lower = 0 if game.is_finished(game.everyone) else 1
@@ -1339,6 +1340,160 @@ class BestDistance(ByRules):
             yield self.no_cycle(variable, list(zip(ends[::2], ends[1::2])))
 
 
+class Mean(Claim):
+    """A set's *total* is the least sum, over its concepts, of weight times queries. A winning query is free here.
+
+    So one concept has the total 0, and the mean is the class's total over its weight, and what the game owes.
+    """
+
+    fields = "game prior first symmetries strategy adversary"
+    is_fractional = True
+    rules: ClassVar = {"strategy": {"ask": "query"}, "adversary": {"split": "symmetries", "chain": ""}}
+
+    def __init__(self, document: dict[str, Any], meter: Meter) -> None:
+        self.game = game = read_game(document, meter, document.get("game", ""))
+        super().__init__(document, meter)
+        require(game.is_monotone and not game.counts_mistakes and not game.asks_concepts, "the game has no mean")
+        self.table = game if isinstance(game, Membership) else reply_table(game)  # A column per query.
+        self.win = game.given.get("win")
+        prior = listed(document.get("prior", [1] * game.n), "prior")
+        require(len(prior) == game.n, "prior needs an entry per concept")
+        self.weights = [read_whole(weight, f"prior[{row}]") for row, weight in enumerate(prior)]
+        self.first = number(document["first"], len(game.queries), "first") if "first" in document else None
+        target = "a target drawn from the listed prior" if "prior" in document else "a uniformly random target"
+        self.quantity = f"least expected number of {game.description} to {'hit' if game.owed else 'identify'} {target}"
+        self.quantity += "" if self.first is None else f", if query {self.first} comes first"
+        self.expression = expression("mean", document, f"game {game.parameters}")
+        self.proved: dict[str, dict[int, int]] = {side: {} for side in self.rules}  # Each set's latest bound.
+
+    def verify(self) -> None:
+        self.lists = read_lists(self.document, self.game, self.read_symmetry, self.read_lemma)
+        least, most = self.mean(lambda part: self.proved["adversary"].get(part, 0)), self.mean(self.at_most)
+        require(self.upper >= most, f"upper: the strategy proves only {most}")
+        require(self.lower <= least, f"lower: the adversary proves only {least}")
+
+    def mean(self, total_of: Callable[[int], int]) -> Fraction:
+        everyone = self.game.everyone
+        total = total_of(everyone) if self.first is None else self.after(self.first, everyone, total_of)
+        return Fraction(total, sum(self.weights)) + self.game.owed
+
+    def falling(self, members: int) -> list[int]:
+        if "prior" not in self.document:
+            return [1] * size(members)
+        return sorted(map(self.weights.__getitem__, rows_of(members)), reverse=True)
+
+    def winner(self, query: int) -> int:
+        """The concept against which a query wins, as a set."""
+        return self.table.labels.at(query).get(self.win, 0)
+
+    def paid(self, query: int, members: int) -> int:
+        return sum(self.falling(members & ~self.winner(query)))
+
+    def after(self, query: int, members: int, total_of: Callable[[int], int]) -> int:
+        """What a set pays for a query, and the totals of the parts that it leaves."""
+        self.meter.check()
+        return self.paid(query, members) + sum(map(total_of, self.table.labels.split(query, members).values()))
+
+    def at_most(self, members: int) -> int:
+        require(members in self.proved["strategy"] or size(members) == 1, "a set is left without a strategy")
+        return self.proved["strategy"].get(members, 0)
+
+    def best_tree(self, members: int, branches: int) -> int:
+        """The least total of any tree in which a query has at most so many parts, besides a win."""
+        weights, total = self.falling(members), 0
+        if self.win is not None:  # Each node holds one concept, and the heaviest are nearest the root.
+            width = 1
+            while weights := weights[width:]:
+                total, width = total + sum(weights), width * branches
+            return total
+        weights = [0] * ((1 - len(weights)) % (branches - 1)) + weights[::-1]
+        while len(weights) > 1:  # Huffman's tree: the lightest are siblings.
+            merged = sum(heappop(weights) for _ in range(branches))
+            heappush(weights, merged)
+            total += merged
+        return total
+
+    def chained(self, members: int, loss: int) -> int:
+        """The lightest that can stay together pay for each query, if a query parts at most `loss` from the rest."""
+        weights = self.falling(members)
+        return sum(weight * (min(i, len(weights) - 2) // loss + 1) for i, weight in enumerate(weights))
+
+    def read_symmetry(self, game: GameDefinition, given: Any) -> Symmetry:
+        rows = numbers(record(given, "concepts queries", "it").get("concepts"), game.n, "concepts")
+        queries = numbers(given.get("queries"), self.table.m, "queries")
+        symmetry = Symmetry(self.table, rows, queries, "queries")
+        require([self.weights[row] for row in rows] == self.weights, "it changes the prior")
+        wins = list(map(self.winner, range(self.table.m)))
+        require([wins[query] for query in queries] == list(map(symmetry.of_set, wins)), "it changes the wins")
+        return symmetry
+
+    def read_lemma(self, game: GameDefinition, side: str, given: Any, _: Any, symmetries: list[Symmetry]) -> Lemma:
+        rule = read_rule(given, self.rules[side])
+        used = read_lemma_parts(game, given, self.rules[side][rule], symmetries)
+        lemma = TotalLemma(self, given | {"bound": read_whole(given.get("bound"), "bound")}, used)
+        getattr(lemma, rule)()
+        self.proved[side][lemma.members] = lemma.bound
+        return lemma
+
+
+class TotalLemma(Lemma):
+    """A bound on the total of a set. It may use every earlier lemma of its side that is about one of its parts."""
+
+    def __init__(self, claim: Mean, given: dict[str, Any], symmetries: list[Symmetry]) -> None:
+        super().__init__(claim.table, given, [], symmetries)
+        self.claim = claim
+
+    def splits(self) -> list[list[int]]:
+        """The parts that each query leaves."""
+        labels, found, held = self.game.labels, [], 0
+        for query in range(self.game.m):
+            found.append([part for concepts in labels.at(query).values() if (part := concepts & self.members)])
+            held += len(found[-1])
+            self.game.meter.check(borrow=2 * held * labels.set_bytes)
+        return found
+
+    def ask(self) -> None:
+        total = self.claim.after(read_query(self.game, self.given)[0], self.members, self.claim.at_most)
+        require(total <= self.bound, f"the query proves only {total}")
+
+    def split(self) -> None:
+        """Every query that splits the set, or one in its orbit, leads to a total of at least the bound."""
+        claim, members, proved = self.claim, self.members, self.claim.proved["adversary"]
+        require(all(symmetry.of_set(members) == members for symmetry in self.symmetries), "a symmetry moves the set")
+        splits = [(query, parts) for query, parts in enumerate(self.splits()) if len(parts) > 1]
+        branches = max(len(parts) - size(claim.winner(query) & members) for query, parts in splits)
+        paid = cache(lambda winner: sum(claim.falling(members & ~winner)))
+
+        @cache
+        def at_least(part: int) -> int:
+            self.game.meter.check()
+            return max(proved.get(part, 0), claim.best_tree(part, branches))
+
+        totals = {query: paid(claim.winner(query) & members) + sum(map(at_least, parts)) for query, parts in splits}
+        missing = {(query, 0) for query, total in totals.items() if total < self.bound}
+        missing = self.unreached(missing, self.game.queries, moved_query)
+        require(not missing, f"query {min(missing, default=[0])[0]} may lead to a lower total")
+
+    def chain(self) -> None:
+        require(self.claim.win is None, "a chain needs a game without wins")
+        loss = len(self.rows) - min(max(map(size, parts)) for parts in self.splits())
+        require(self.claim.chained(self.members, loss) >= self.bound, "the chain is too light")
+
+
+def reply_table(game: GameDefinition) -> Membership:
+    """The same game as one of membership queries: an instance is a query, and a label is a reply."""
+    game.meter.check(keep=16 * game.n * len(game.queries))
+    matrix = [[0] * max(len(game.queries), 1) for _ in range(game.n)]
+    for place, query in enumerate(game.queries):
+        game.meter.check()
+        replies = game.replies(query, game.everyone).values()
+        require(sum(map(size, replies)) == game.n, f"a concept has several replies to query {place}")
+        for label, reply in enumerate(replies):
+            for row in rows_of(reply):
+                matrix[row][place] = label
+    return Membership(matrix, [], Fraction(0), "hypothesis", game.meter)
+
+
 CLAIMS: dict[str, type[Claim]] = {  # The measures that are no game's worst case.
     "vc": VapnikChervonenkis,
     "star": StarNumber,
@@ -1349,6 +1504,7 @@ CLAIMS: dict[str, type[Claim]] = {  # The measures that are no game's worst case
     "compression": Compression,
     "nonadaptive": Nonadaptive,
     "best": BestDistance,
+    "mean": Mean,
 }
 
 
@@ -1703,6 +1859,12 @@ def read_sets(value: Any, concepts: int, name: str, meter: Meter) -> list[int]:
     return [set_of(numbers(rows, concepts, f"{name}[{place}]")) for place, rows in enumerate(value)]
 
 
+def read_whole(value: Any, name: str) -> int:
+    """A whole number above 0. A large one is text."""
+    is_text = type(value) is str and re.fullmatch("[1-9][0-9]{0,599}", value)
+    return int(value) if is_text else number(value, MAX_NUMBER, name, 1)
+
+
 def read_length(value: Any, name: str) -> Length:
     if value == "inf":
         return inf
@@ -1782,8 +1944,8 @@ def read_pairs(given: dict[str, Any], count: int) -> Steering:
     return steer
 
 
-def read_lists(document: dict[str, Any], game: GameDefinition) -> dict[str, list[Any]]:
-    """The symmetries and the lemmas of each side, verified in order."""
+def read_lists(document: dict[str, Any], game: GameDefinition, symmetry: Any, lemma: Any) -> dict[str, list[Any]]:
+    """The symmetries and the lemmas of each side, each read and verified in order by the function of its kind."""
     lists: dict[str, list[Any]] = {"symmetries": [], "strategy": [], "adversary": []}
     for key, verified in lists.items():
         entries = listed(document.get(key, []), key)
@@ -1792,9 +1954,9 @@ def read_lists(document: dict[str, Any], game: GameDefinition) -> dict[str, list
             game.meter.check(keep=game.labels.set_bytes)
             with placed(f"{key}[{place}]"):
                 if key in SIDES:
-                    verified.append(read_lemma(game, key, given, verified, lists["symmetries"]))
+                    verified.append(lemma(game, key, given, verified, lists["symmetries"]))
                 else:
-                    verified.append(read_symmetry(game, given))
+                    verified.append(symmetry(game, given))
     return lists
 
 
@@ -1827,15 +1989,19 @@ def read_lemma(game: GameDefinition, side: str, given: Any, earlier: list[Lemma]
     """Read a lemma and verify it. Its children are earlier lemmas, so no proof can go round in a cycle."""
     rule = read_rule(given, RULES[side])
     require((rule in RULES_FOR_MISTAKES) == game.counts_mistakes, "the rule is for another measure")
-    record(given, f"rule set bound {RULES[side][rule]}", "it")
-    rows = numbers(given.get("set"), game.n, "set")
-    require(len(rows) > 1 and len(set(rows)) == len(rows), "set must list two concepts or more, each once")
+    used = read_lemma_parts(game, given, RULES[side][rule], symmetries)
     number(given.get("bound"), game.n, "bound", 1)
     children = sorted(set(numbers(given.get("children", []), len(earlier), "children")))
-    used = set(numbers(given.get("symmetries", []), len(symmetries), "symmetries"))
-    lemma = SIDES[side](game, given, [earlier[i] for i in children], [symmetries[i] for i in used])
+    lemma = SIDES[side](game, given, [earlier[i] for i in children], used)
     getattr(lemma, rule)()
     return lemma
+
+
+def read_lemma_parts(game: GameDefinition, given: Any, fields: str, symmetries: list[Symmetry]) -> list[Symmetry]:
+    """Check a lemma's fields and its set, and return the symmetries that it uses."""
+    rows = numbers(record(given, f"rule set bound {fields}", "it").get("set"), game.n, "set")
+    require(len(rows) > 1 and len(set(rows)) == len(rows), "set must list two concepts or more, each once")
+    return [symmetries[i] for i in set(numbers(given.get("symmetries", []), len(symmetries), "symmetries"))]
 
 
 def read_step(step: Any, instances: int, name: str) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from functools import cached_property, singledispatch
 from typing import Any
 
 from exactlearn.certificates import checker
-from exactlearn.certificates.questions import Fields, question
+from exactlearn.certificates.questions import Fields, question, written_number
 from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.measures.measure import Measure
 from exactlearn.measures.problem import Problem
@@ -45,8 +45,8 @@ class Task:
     @cached_property
     def claim(self) -> Any:
         """The checker's reading of the question, whose definitions a prover may use."""
-        upper = checker.MAX_NUMBER - 1 if self.upper is None else self.upper
-        bounds = {"lower": self.lower, "upper": upper, "value": upper if upper == self.lower else None}
+        lower, upper = map(written_number, (self.lower, checker.MAX_NUMBER - 1 if self.upper is None else self.upper))
+        bounds = {"lower": lower, "upper": upper, "value": upper if upper == lower else None}
         try:
             return checker.read_claim(self.question | bounds, self.meter)
         except checker.Rejected as complaint:

@@ -18,6 +18,7 @@ from exactlearn.measures.games.proposals import LargerClassRules
 from exactlearn.measures.lengths import Lengths, length
 from exactlearn.measures.measure import Measure
 from exactlearn.measures.objectives.best import Best
+from exactlearn.measures.objectives.mean import Mean
 from exactlearn.measures.objectives.nonadaptive import Nonadaptive
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.query_game import QueryGame
@@ -25,6 +26,7 @@ from exactlearn_solvers.bits.sets import elements
 from exactlearn_solvers.runtime.limits import Limits
 
 Fields = dict[str, Any]
+MAX_DIGITS = 600
 FIRST_FORMAT = ("mq", "cs_min", "cs_prox", "cs_dyn", "eq", "sd")  # The checker of format 1 reads these.
 
 
@@ -114,6 +116,19 @@ def _positive(measure: PositiveNoClashTeaching, problem: Problem, limits: Limits
 @measure_fields.register
 def _nonadaptive(measure: Nonadaptive, problem: Problem, limits: Limits) -> Fields:
     fields = measure_fields(measure.game, problem, limits)
+    return fields | {"measure": measure.name, "game": fields["measure"]}
+
+
+@measure_fields.register
+def _mean(measure: Mean, problem: Problem, limits: Limits) -> Fields:
+    fields, rules = measure_fields(measure.game, problem, limits), measure.game.rules(problem, limits)
+    weights = measure.weights(problem.cls)
+    if sum(weights) * len(weights) >= 10**MAX_DIGITS:
+        raise TooLarge(f"the prior needs numbers of over {MAX_DIGITS} digits, too long for a certificate")
+    if max(weights) > 1:
+        fields["prior"] = list(map(written_number, weights))
+    if measure.first is not None and rules.answer(rules.everyone) is None:
+        fields["first"] = measure.first_query(rules)
     return fields | {"measure": measure.name, "game": fields["measure"]}
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from exactlearn.certificates import reasons
+from exactlearn.certificates import reasons, totals
 from exactlearn.certificates.checker import (
     AdversaryLemma,
     Lemma,
     Lemmas,
     Littlestone,
+    Mean,
     Model,
     Proof,
     Query,
@@ -39,6 +40,8 @@ def text(proof: Proof, max_lines: int | None = MAX_LINES) -> str:
             _Strategy(proof, claim.lemmas, proof.upper).lines(),
             _Adversary(proof, claim.lemmas, proof.lower).lines(),
         ]
+    elif isinstance(claim, Mean):
+        sides = [totals.lines(proof, claim, "strategy"), totals.lines(proof, claim, "adversary")]
     else:
         sides = [_by_rule(proof, "upper"), _by_rule(proof, "lower")]
     return "\n\n".join(_cut(lines, max_lines) for lines in sides)

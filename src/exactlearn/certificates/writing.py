@@ -1,6 +1,6 @@
 """From a result to its certificate, by the prover of its kind of measure."""
 
-from exactlearn.certificates import dimensions, games, objectives  # noqa: F401  # Each enters its provers.
+from exactlearn.certificates import dimensions, games, means, objectives  # noqa: F401  # Each enters its provers.
 from exactlearn.certificates.certificate import Certificate
 from exactlearn.certificates.proving import Task, prove
 from exactlearn.certificates.questions import written_number

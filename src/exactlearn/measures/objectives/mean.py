@@ -75,6 +75,10 @@ class Mean(Objective):
     def is_stored(self) -> bool:  # type: ignore[override]
         return self.game.is_stored
 
+    @property
+    def has_certificate(self) -> bool:  # type: ignore[override]
+        return self.game.has_certificate
+
     def weights(self, cls: ConceptClass) -> list[int]:
         """The prior of each row, in coprime whole numbers."""
         weights = proportions("prior", self.prior and self.prior.given, "concept", cls.concepts, cls.merged)
@@ -83,7 +87,7 @@ class Mean(Objective):
             raise InputError(f"the prior of a mean must be positive, and that of concept {show(name)} is {fault}")
         return weights.tolist()
 
-    def _first_query(self, rules: Rules) -> int:
+    def first_query(self, rules: Rules) -> int:
         if self.first is None:
             return NONE
         if isinstance(rules, MatrixRules):
@@ -99,12 +103,12 @@ class Mean(Objective):
         if self.prior is not None:
             parts += [hex(weight) for _, weight in sorted(zip(map(bytes, cls.codes.astype(">u4")), self.weights(cls)))]
         if self.first is not None:
-            parts.append(f"first {self._first_query(self.game.rules(subject))}")
+            parts.append(f"first {self.first_query(self.game.rules(subject))}")
         return " ".join(parts).encode() + b"\n" + self.game.store_key(subject)
 
     def weighted(self, subject: Subject, limits: Limits) -> "Weighted":
         rules = self.game.rules(subject, limits)
-        weights, first = self.weights(subject.cls), self._first_query(rules)
+        weights, first = self.weights(subject.cls), self.first_query(rules)
         if rules.answer(rules.everyone) is not None:  # The game is over before its first query.
             first = NONE
         game = rules.reply_matrix(limits)
