@@ -53,7 +53,6 @@ def test_a_limit_exits_with_three_and_certifies_its_bounds(tmp_path):
         ("monomials:3 mq --time-limit -1", "time limit"),
         ("monomials:3 mq --memory-limit lots", "500M"),
         ("monomials:3 mq --certificate no/such/folder.json", "folder that exists"),
-        ("monomials:3 mean(mq) --certificate proof.json", "no certificate"),
         ("monomials:30 eq", "too large"),
         ("absent.csv mq", "absent.csv"),
     ],

@@ -1355,7 +1355,7 @@ class Mean(Claim):
         super().__init__(document, meter)
         require(game.is_monotone and not game.counts_mistakes and not game.asks_concepts, "the game has no mean")
         self.table = game if isinstance(game, Membership) else reply_table(game)  # A column per query.
-        self.win = game.given.get("win")
+        self.win: Any = game.given.get("win")
         prior = listed(document.get("prior", [1] * game.n), "prior")
         require(len(prior) == game.n, "prior needs an entry per concept")
         self.weights = [read_whole(weight, f"prior[{row}]") for row, weight in enumerate(prior)]
