@@ -20,7 +20,7 @@ import psutil
 
 import exactlearn as el
 
-CAP = 60  # For a peer.
+CAP, CAP_RATIO = 30, 3  # A peer is stopped after these seconds, or this multiple of ours if that is more.
 
 
 def marks(codes):
@@ -77,9 +77,9 @@ def ours(matrix, win, first, seconds):
     return "..".join(str(bound * len(matrix)) for bound in bounds), spent
 
 
-def theirs(command):
+def theirs(command, seconds):
     """The peer's total, which is None if it took too long, and its seconds."""
-    start, cap = cpu_seconds(), partial(resource.setrlimit, resource.RLIMIT_CPU, (CAP, CAP))
+    start, cap = cpu_seconds(), partial(resource.setrlimit, resource.RLIMIT_CPU, (seconds, seconds))
     printed = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap, check=False).stdout
     total = re.search(r"(?:^optimal|Best first guess score =)\s+(\d+)", printed, re.MULTILINE)
     return total and total[1], cpu_seconds() - start
@@ -102,10 +102,10 @@ def main():
         total, fast = ours(matrix, win, first, options.seconds)
         beside = " | "
         if command[0]:
-            other, slow = theirs(command)
+            other, slow = theirs(command, max(CAP, round(CAP_RATIO * fast)))
             assert other in (None, total) or ".." in total, cell
             more = "" if other else "≥ "
-            beside = f"{more}{slow:.1f} | {more}{slow / fast:.0f}"
+            beside = f"{more}{slow:.1f} | {more}{slow / fast:.1f}"
         print(f"| {cell} | {total} | {fast:.2f} | {beside} |", flush=True)
 
 

@@ -87,6 +87,7 @@ def test_one_opening_at_a_time(win):
         for query, bound in zip(queries.tolist(), bounds, strict=True):
             total = int((brute.mean(matrix.tolist(), prior, win, query) - bool(win)) * sum(prior))
             assert bound <= total and decide(search, query, total) == Decision(total)
+            assert total - 5 <= decide(search, query, total - 5).lower <= total
             found = decide(search, query, total + 1)
             assert found.lower == total and found.moves[0, 16] == query
 
@@ -106,6 +107,11 @@ def test_queries_that_rule_out_little():
     prior = sorted(random.integers(1, 100, 60).tolist(), reverse=True)
     one_by_one = sum(weight * min(place, 59) for place, weight in enumerate(prior, 1))
     assert el.solve(np.eye(60, dtype=int), "mean(mq)", prior=prior).value == Fraction(one_by_one, sum(prior))
+
+
+def test_a_tree_deeper_than_the_search_goes(monkeypatch):
+    monkeypatch.setattr(driver, "MAX_DEPTH", 10)
+    assert el.solve(np.eye(60, dtype=int), "mean(mq)").value == Fraction(sum(range(60)) + 59, 60)
 
 
 def test_mastermind():

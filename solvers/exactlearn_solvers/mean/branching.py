@@ -37,6 +37,7 @@ STOPPED, NO_ROOM, CROWDED = -1, -2, -3  # In place of a total.
 START, SIZE, LOWER, NOTE, PART = range(5)  # The fields of a part.
 # A note holds a query, and above it the most branches of the set. Without branches, the query achieves the bound.
 QUERY = 2**31 - 1
+OPENING = 0  # In place of a width.
 MAX_DEPTH = 1000
 FEW = 5  # Items, up to which a scan is quicker than the table.
 VIEW_WORK, GROUP_WORK = 8, 30  # The steps per cell and per point after which a view or a stabiliser is worth making.
@@ -82,6 +83,14 @@ def split(space: Space, items: Pointer, size: int, query: int, members: Pointer,
     for i in range(size):
         sizes[replies[i]] = 0
     return count, cost
+
+
+@inner
+def _splits(space: Space, items: Ints, query: int) -> bool:
+    codes, differs = at(space.codes, query), False
+    for item in items:
+        differs |= codes[item * space.stride] != codes[items[0] * space.stride]
+    return differs
 
 
 @inner
@@ -203,15 +212,16 @@ def group_fixing(space: Space, group: Permutations, query: int) -> Permutations:
 @kernel
 def total_of(
     space: Space, view: View, memo: Ints, items: Ints, group: Permutations, lower: int, note: int, budget: int,
-    ties: Ints, effort: Effort, quota: int, room: int, progress: Counters,
+    ties: Ints, width: int, effort: Effort, quota: int, room: int, progress: Counters,
 ) -> tuple[int, int]:  # fmt: skip
     """Return a set's total and note if the total is below `budget`, and else a lower bound that is not.
 
     `lower` and `note` come from `probe`. With `ties`, a flag per query, every query below the budget is flagged.
+    This set tries `width` queries. With `OPENING` the total is that after the note's query, which must split the set.
     The search returns `STOPPED` after step `quota`, and `NO_ROOM` past `room` bytes.
     """
     size, query, branches, began = len(items), note & QUERY, note >> 31, progress[STEPS]
-    width, toll = effort.width, effort.toll
+    toll = effort.toll
     room -= max(toll, 24 * size + 25 * space.stride)
     if room < 0:
         return NO_ROOM, 0
@@ -251,7 +261,7 @@ def total_of(
                 below = group_below(space, fixing, items, query, inside[0]) if len(fixing) else no_group
                 found, noted = total_of(
                     space, view, memo, inside, below, part[LOWER], part[NOTE], allowed,
-                    no_ties, effort, until, room, progress,
+                    no_ties, effort.width, effort, until, room, progress,
                 )  # fmt: skip
                 if found != STOPPED or is_fixed or spent(progress, 0) or progress[STEPS] > quota:
                     break
@@ -263,6 +273,8 @@ def total_of(
             part[LOWER], part[NOTE] = found, noted
             if total >= budget:
                 break
+        if width == OPENING:
+            return total, query
         if total < budget and len(ties):
             ties[query] = True
         elif total < budget:
@@ -317,10 +329,12 @@ def unfold(
         start, size = stack[pending, 0], stack[pending, 1]
         inside = sets[start : start + size]
         lower, note = first_bound(space, view, memo, inside, progress)
-        if note > QUERY:
+        if effort.width == 1 and _splits(space, inside, note & QUERY):  # No recursion, so any depth will do.
+            note &= QUERY
+        elif note > QUERY:
             lower, note = total_of(
                 space, view, memo, inside, no_group, lower, note, unlimited,
-                sets[:0], effort, min(progress[STEPS] + quota, INFINITE), room, progress,
+                sets[:0], effort.width, effort, min(progress[STEPS] + quota, INFINITE), room, progress,
             )  # fmt: skip
         if lower < 0 or spent(progress, 8 * size):
             return min(lower, STOPPED), nodes[:0]

@@ -11,8 +11,8 @@ from exactlearn_solvers.bits.sets import NONE, Ints, words_for
 from exactlearn_solvers.games.game import Permutations
 from exactlearn_solvers.games.memo import grown, new_memo
 from exactlearn_solvers.games.replies import ReplyMatrix
-from exactlearn_solvers.mean import branching, listing
-from exactlearn_solvers.mean.branching import CROWDED, MAX_DEPTH, NO_ROOM, QUERY, STOPPED, Effort
+from exactlearn_solvers.mean import branching, scans
+from exactlearn_solvers.mean.branching import CROWDED, MAX_DEPTH, NO_ROOM, OPENING, QUERY, STOPPED, Effort
 from exactlearn_solvers.mean.layout import INFINITE, arrays_of
 from exactlearn_solvers.mean.symmetry import symmetries
 from exactlearn_solvers.runtime import stoppable
@@ -51,6 +51,7 @@ class MeanSearch:
     def __init__(self, game: ReplyMatrix, weights: list[int], limits: Limits) -> None:
         self.game, self.limits = game, limits
         self.space, self.view = arrays_of(game, np.array(weights, np.int64))
+        self.branches = max(self.space.labels, 2)  # No query has more.
         self.room = limits.memory // 4
         self.memos: dict[int, Ints] = {}  # By width.
 
@@ -97,29 +98,27 @@ class MeanSearch:
         lower, note = self.first_bound(task.items, width)
         if note <= QUERY or lower >= budget:
             return lower, note
-        return self._run(branching.total_of, width, quota, task.items, task.group, lower, note, budget, NO_TIES)
+        return self._run(branching.total_of, width, quota, task.items, task.group, lower, note, budget, NO_TIES, width)
 
     def bounds_after(self, items: Ints) -> Ints:
         """For each query, a lower bound on the total of a set if that query is asked first."""
-        branches = listing.list_all(self.space, self.view, items, max(self.space.labels, 2))
-        listing.list_all(self.space, self.view, items, max(branches, 2))
+        branches = scans.list_all(self.space, self.view, items, self.branches)
+        scans.list_all(self.space, self.view, items, max(branches, 2))
         return self.space.keys[: 2 * len(self.view.queries) : 2].copy()
 
     def total_after(self, task: Task, query: int, budget: int) -> int:
         """The total if a query is asked first and that is below the budget, else a lower bound that is not."""
-        parts = sorted(self.below(task, query), key=lambda part: len(part.items))
-        lowers = [self.first_bound(part.items)[0] for part in parts]
-        total = sum(lowers) + self._cost(task.items, query)
-        for part, lower in zip(parts, lowers, strict=True):
-            if total < budget:
-                total += self.total(part, lower + budget - total)[0] - lower
-        return total
+        if len(np.unique(self.game.codes[task.items, query])) == 1:
+            return self._cost(task.items, query) + self.total(task, budget)[0]
+        note = branching.note_of.py_func(query, self.first_bound(task.items)[1] >> 31 or self.branches)
+        asked = task.items, task.group, 0, note, budget, NO_TIES, OPENING
+        return self._run(branching.total_of, INFINITE, INFINITE, *asked)[0]
 
     def ties(self, task: Task, budget: int) -> Ints:
         """Queries with a total below the budget: one at least for each way to split the set, up to its symmetry."""
         flags = np.zeros(self.space.stride, np.int64)
-        note = branching.note_of.py_func(0, max(self.space.labels, 2))
-        self._run(branching.total_of, INFINITE, INFINITE, task.items, task.group, 0, note, budget, flags)
+        note = branching.note_of.py_func(0, self.branches)
+        self._run(branching.total_of, INFINITE, INFINITE, task.items, task.group, 0, note, budget, flags, INFINITE)
         return np.flatnonzero(flags)
 
     def below(self, task: Task, query: int) -> list[Task]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from exactlearn_solvers.bits.sets import Ints
-from exactlearn_solvers.mean.driver import MeanSearch, Moves, Task
+from exactlearn_solvers.mean.driver import MeanSearch, Moves
 from exactlearn_solvers.mean.layout import INFINITE
 from exactlearn_solvers.symmetry.groups import point_orbits
 
@@ -40,8 +40,7 @@ def decide(search: MeanSearch, query: int, budget: int = INFINITE) -> Decision:
     if total >= budget:
         return Decision(total)
     moves = {(0, len(whole.items)): query}
-    parts: list[Task] = search.below(whole, query)
-    for part in parts:
+    for part in search.below(whole, query):
         search.adopt(part)
         moves |= part.moves
     return Decision(total, moves)

@@ -14,9 +14,9 @@ from exactlearn_solvers.bits.lanes import (
     smallest,
     store,
 )
-from exactlearn_solvers.bits.sets import NONE
+from exactlearn_solvers.bits.sets import NONE, Ints
 from exactlearn_solvers.mean.layout import INFINITE, MAX_PAIRED, Space, View
-from exactlearn_solvers.runtime.jit import inner
+from exactlearn_solvers.runtime.jit import inner, lean_kernel
 
 
 @inner
@@ -101,6 +101,14 @@ def _add_counters(space: Space, costs: Any, weight: int) -> None:
 
 
 @inner
+def _least(bounds: Pointer) -> int:
+    least = INFINITE
+    for lane in range(LANES):
+        least = min(least, bounds[lane])
+    return least
+
+
+@inner
 def _by_pairs(
     space: Space, view: View, first: int, items: Pointer, size: int, jumps: int, weight: int, cutoff: int,
     enough: int,
@@ -119,10 +127,12 @@ def _by_pairs(
         store(at(block, i * LANES), load(at(codes, rows[items[i]])))
     for i in range(size):
         prefetch(at(codes, rows[items[i]] + LANES))
-        if i & 7 == 7 and not is_spilled and weight + unit * (smallest(costs) - 1 - can_win) >= enough:
-            for j in range(i, size):
-                prefetch(at(codes, rows[items[j]] + LANES))
-            return enough, 0, size - smallest(unbranched)
+        if i & 7 == 7:
+            so_far = _least(bounds) if is_spilled else weight
+            if so_far + unit * (smallest(costs) - 1 - can_win) >= enough:
+                for j in range(i, size):
+                    prefetch(at(codes, rows[items[j]] + LANES))
+                return enough, 0, size - smallest(unbranched)
         if weights[items[i]] != unit or room < deepest:
             for lane in range(0 if is_spilled else LANES):
                 bounds[lane] = weight
@@ -147,7 +157,7 @@ def _by_pairs(
         for lane in range(LANES):
             bounds[lane] = weight
     _add_counters(space, costs, unit)
-    return 0, NONE, branches
+    return (enough, 0, branches) if _least(bounds) >= enough else (0, NONE, branches)
 
 
 @inner
@@ -211,6 +221,12 @@ def scan(space: Space, view: View, items: Pointer, size: int, branches: int, cut
             keys[2 * listed], keys[2 * listed + 1] = bounds[lane], view.queries[first + lane]
             listed += bounds[lane] < cutoff
     return max(least, floor), view.queries[best], min(most, branches), listed, work_of(size, len(view.queries))
+
+
+@lean_kernel
+def list_all(space: Space, view: View, items: Ints, branches: int) -> int:
+    """List every query in `space.keys`, and return the most branches."""
+    return scan(space, view, at(items, 0), len(items), branches, INFINITE)[2]
 
 
 @inner

@@ -29,5 +29,5 @@ def proportions(what: str, given: Any, kind: str, names: Sequence[Hashable], mer
         raise InputError(f"the {what} must have length {len(names)}, one for each {kind}{merging}, not {len(values)}")
     unit = math.lcm(*{value.denominator for value in values})
     whole = [value.numerator * (unit // value.denominator) for value in values]
-    common = math.gcd(*whole) or 1
+    common = math.gcd(*(value.numerator for value in values)) or 1
     return np.array([value // common for value in whole], np.int64 if sum(map(abs, whole)) < 2**62 * common else object)

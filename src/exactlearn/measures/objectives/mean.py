@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -124,11 +124,15 @@ class Mean(Objective):
         progress.lower, progress.upper = Fraction(progress.lower), None
         weighted = self.weighted(subject, progress.limits)
 
-        def report() -> str:
-            upper = weighted.mean(totals.upper)
+        @lru_cache(maxsize=1)  # Long fractions are slow to reduce, and the search reports at every look at the clock.
+        def report_totals(least: int, most: int) -> str:
+            upper = weighted.mean(most)
             if progress.upper is None or upper < progress.upper:
                 progress.policy = weighted.policy(totals.moves, upper)
-            return progress.report(weighted.mean(totals.lower), upper)
+            return progress.report(weighted.mean(least), upper)
+
+        def report() -> str:
+            return report_totals(totals.lower, totals.upper)
 
         totals = Totals(weighted.by_weight, weighted.weights, weighted.first, progress.limits, report)
         try:
