@@ -201,6 +201,17 @@ def test_the_store_ties_the_prior_to_the_rows(tmp_path):
     assert cell(["10", "01", "00"], None) == Fraction(5, 3)
 
 
+def test_a_value_of_more_digits_than_python_prints(tmp_path):
+    cls, prior = el.families.monomials(2), [Fraction(1, 10**600 + k) for k in range(9)]
+    result = el.solve(cls, "mean(mq)", prior=prior)
+    assert result.value == brute.mean(cls.matrix.tolist(), prior)
+    assert len(result.bounds) > 2 * 4300 and result.bounds in repr(result) and result.bounds in repr(result.strategy)
+    for form in ("csv", "tex", "json"):  # The later ones come from the store.
+        output = tmp_path / f"table.{form}"
+        frame = el.table([cls], "mean(mq)", prior=prior, store=tmp_path / "store.db", output=output)
+        assert frame["mean(mq)"].item() == result.value and result.bounds in output.read_text()
+
+
 def test_the_command_and_claims():
     for command in (["solve", "singletons:3", "mean(mq)"], ["table", "singletons:3", "-m", "mean(mq)"]):
         assert "7/5" in CliRunner().invoke(app, [*command, "--prior", "3,1,1"]).stdout

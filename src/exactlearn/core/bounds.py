@@ -1,12 +1,29 @@
 """Proved bounds on a whole number or a fraction."""
 
 import math
+import re
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 
 from exactlearn.core.errors import NotExact
 
 Number = int | Fraction
+
+
+def in_full(value: object) -> str:
+    """As `str`, which refuses a number of over 4,300 digits. `Decimal` has no such limit."""
+    if type(value) is Fraction:
+        return in_full(value.numerator) + ("" if value.denominator == 1 else f"/{in_full(value.denominator)}")
+    return str(Decimal(value) if type(value) is int else value)
+
+
+def number_of(text: str) -> Number:
+    """Read what `in_full` wrote."""
+    if not re.fullmatch(r"-?\d+(/\d+)?", text):
+        raise ValueError(text)
+    parts = [int(Decimal(part)) for part in text.split("/")]
+    return Fraction(*parts) if len(parts) == 2 else parts[0]
 
 
 def _decimal(count: int, unit: int) -> str:
@@ -40,8 +57,8 @@ class Bounds:
     def bounds(self) -> str:
         """The value as in a table's cell: `4`, `4..6`, or `4..` without an upper bound."""
         if self.exact:
-            return str(self.lower)
-        return f"{self.lower}..{'' if self.upper is None else self.upper}"
+            return in_full(self.lower)
+        return f"{in_full(self.lower)}..{'' if self.upper is None else in_full(self.upper)}"
 
     @property
     def decimals(self) -> str:
@@ -58,7 +75,7 @@ class Bounds:
     def stated(self, quantity: object, equals: str = "=") -> str:
         """Say what is proved of a quantity."""
         if self.exact:
-            return f"{quantity} {equals} {self.lower}"
+            return f"{quantity} {equals} {self.bounds}"
         return f"{quantity} is in {self.bounds} (proved bounds, not an exact value)"
 
     def __and__(self, other: "Bounds") -> "Bounds":

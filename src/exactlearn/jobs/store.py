@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from pathlib import Path
 from typing import Any, cast
 
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 
 from exactlearn import __version__
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.core.bounds import Bounds, Number
+from exactlearn.core.bounds import Bounds, in_full, number_of
 from exactlearn.core.errors import InputError
 from exactlearn.measures.problem import Problem
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
@@ -162,7 +161,7 @@ class Store:
         if any(_release(version) < _release(CORRECTED_IN.get(name, "0")) for name in names):
             return Entry()
         with suppress(ValueError, TypeError, ZeroDivisionError):
-            entry = Entry(_number(lower), None if upper is None else _number(upper), version, certificate)
+            entry = Entry(number_of(lower), None if upper is None else number_of(upper), version, certificate)
             if _is_possible(entry):
                 return entry
         raise StoreFailed(f"{self.path} is damaged: it bounds {key[2]} by {lower!r} and {upper!r}")
@@ -174,7 +173,7 @@ class Store:
             both = old & new
             if not _is_possible(both):
                 raise InputError(f"{self.path} has bounds on {key[2]} of {name} that contradict those just proved")
-            bounds = str(both.lower), None if both.upper is None else str(both.upper)
+            bounds = in_full(both.lower), None if both.upper is None else in_full(both.upper)
             version = min(old.version, new.version, key=_release)
             values = [
                 *key,
@@ -185,11 +184,6 @@ class Store:
             ]
             db.execute("INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
         return both
-
-
-def _number(text: str) -> Number:
-    numerator, _, denominator = text.partition("/")
-    return Fraction(int(numerator), int(denominator)) if denominator else int(numerator)
 
 
 def _is_possible(bounds: Bounds) -> bool:

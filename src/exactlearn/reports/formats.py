@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from exactlearn.core.bounds import in_full
 from exactlearn.core.errors import InputError, one_of
 from exactlearn.core.names import printable
 from exactlearn.core.writing import require_writable
@@ -55,7 +56,7 @@ def render(rows: Iterable[Sequence[Any]], form: str) -> str:
     | a_b   | 4..6 |
     """
     rows = list(rows)
-    texts = [[str(cell) for cell in row] for row in rows]
+    texts = [[in_full(cell) for cell in row] for row in rows]
     if form == "csv":
         stream = io.StringIO()
         csv.writer(stream, lineterminator="\n").writerows(map(as_text, row) for row in texts)
@@ -77,7 +78,7 @@ def render(rows: Iterable[Sequence[Any]], form: str) -> str:
 
 
 def _set(cell: Any) -> str:
-    return " ".join(cell.split()) if isinstance(cell, Latex) else latex(printable(str(cell)))
+    return " ".join(cell.split()) if isinstance(cell, Latex) else latex(printable(in_full(cell)))
 
 
 def latex(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from exactlearn.certificates.certificate import Certificate
 from exactlearn.core import arguments
-from exactlearn.core.bounds import Bounds, Number
+from exactlearn.core.bounds import Bounds, Number, in_full
 from exactlearn.core.errors import TooLarge
 from exactlearn.measures.optimal_play import SearchPolicy
 from exactlearn.measures.problem import Problem
@@ -141,4 +141,4 @@ def _for_json(bound: Number | None) -> int | str | None:
     """A fraction is written as text, such as "29/9", which no reader rounds."""
     if bound is None:
         return None
-    return int(bound) if bound.denominator == 1 else str(bound)
+    return int(bound) if bound.denominator == 1 else in_full(bound)

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from exactlearn.core.bounds import Number
+from exactlearn.core.bounds import Number, in_full
 from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.core.names import show
 from exactlearn.core.play import Dialogue, Run, play
@@ -149,10 +149,10 @@ class Strategy:
         """
         from exactlearn.pictures.tree import tree
 
-        return tree(self.root, f"{self.problem} ≤ {self.bound}", self._game.counts_mistakes, depth)
+        return tree(self.root, f"{self.problem} ≤ {in_full(self.bound)}", self._game.counts_mistakes, depth)
 
     def __str__(self) -> str:
         return self.text()
 
     def __repr__(self) -> str:
-        return f"<Strategy for {self.problem}, at a cost of at most {self.bound}>"
+        return f"<Strategy for {self.problem}, at a cost of at most {in_full(self.bound)}>"
