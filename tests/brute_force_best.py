@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import combinations, permutations, product
+from math import inf
 
 import numpy as np
 
@@ -39,6 +40,26 @@ def best(matrix, metric):
 
     every = strict_orders(len(matrix[0]), metric)
     return next(budget for budget in range(len(rows)) if any(suffices(rows, orders, budget) for orders in every))
+
+
+def weighted_hamming(points, weights):
+    return [[sum(w for w, a, b in zip(weights, x, y) if a != b) for y in points] for x in points]
+
+
+def shortest_paths(n, edges, weights):
+    d = [[0 if x == y else inf for y in range(n)] for x in range(n)]
+    for (x, y), weight in zip(edges, weights):
+        d[x][y] = d[y][x] = weight
+    for via, x, y in product(range(n), repeat=3):
+        d[x][y] = min(d[x][y], d[x][via] + d[via][y])
+    return d
+
+
+@cache
+def weighted_orders(distance, count, heaviest):
+    """One distance for each way in which whole weights up to `heaviest` order the rows, ties included."""
+    distances = map(distance, product(range(1, heaviest + 1), repeat=count))
+    return {tuple(tuple(sorted(set(row)).index(gap) for gap in row) for row in d) for d in distances}
 
 
 EXAMPLES = {

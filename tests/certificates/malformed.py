@@ -135,6 +135,15 @@ def metric(distance):
     return above("best", "distance", question={"metric": True}, distance=distance)
 
 
+def weighted(distance=LINE, **fields):
+    return above("best", "distance", question={"coordinates": STAIRS}, distance=distance, **fields)
+
+
+def summed(*terms, question=None):
+    return below("best", "resolution", CORNER, question=question or {"edges": PATH}, sums=[terms], clauses=[])
+
+
+STAIRS, PATH = [[0, 0], [0, 1], [1, 1]], [[0, 1], [1, 2]]
 FIXED = {"game": "mq"}
 FIXED_BOTH = FIXED | {"upper_proof": {"rule": "queries", "queries": [0, 1]}}
 ALL = {"hypotheses": "all"}
@@ -216,6 +225,19 @@ MALFORMED += [
     (below("best", "resolution", cycles=[[]], clauses=[]), "cycles[0] must have the two ends"),
     (below("best", "resolution", cycles=[[0]], clauses=[]), "cycles[0] must have the two ends"),
     (above("best", "distance", distance=LINE), "the strategy proves only 3"),
+    (below("best", "replies"), "a query may have 4 replies"),
+    (wider("best", CORNER, metric=True, edges=PATH), "exclude each other"),
+    (wider("best", CORNER, coordinates=STAIRS[:2]), "a row per instance"),
+    (wider("best", CORNER, coordinates=[[0], [1], [2]]), "force a tie"),
+    (wider("best", CORNER, edges=[[0, 1, 2]]), "an edge has two ends"),
+    (wider("best", CORNER, edges=[[0, 1]]), "must connect"),
+    (above("best", "distance", question={"edges": [[0, 1], [0, 2]]}, distance=LINE), "no path's"),
+    (weighted(weights=[1, 1, 1]), "an entry per coordinate"),
+    (weighted(weights=[1, 2]), "not that of the weights"),
+    (summed([1, 0, 0, 1, 1], question={"names": {}}), "needs a metric"),
+    (summed([1, 0, 0, 1]), "five numbers"),
+    (summed([1, 0, 0, 1, 2]), "no contradiction"),
+    (summed([1, 1, 0, 1, 2], [1, 2, 0, 1, 2]), "no contradiction"),
     (metric([[0, 0, 1], [0, 0, 1], [1, 1, 0]]), "the distance is no metric"),
     (metric([[0, 1, 3], [1, 0, 1], [3, 1, 0]]), "the distance is no metric"),
     (metric([[0, 2, 2], [3, 0, 2], [2, 2, 0]]), "the distance is no metric"),

@@ -469,6 +469,8 @@ VARIANTS = {  # What each field adds to a meaning.
     "positive": "where samples have only the positive label",
     "labelled": "where the map sees the instances without their labels",
     "metric": "that are metrics",
+    "coordinates": "that add up positive weights of the listed coordinates in which two instances differ",
+    "edges": "that are the shortest paths under positive lengths of the listed edges",
 }
 
 
@@ -1276,10 +1278,41 @@ class Nonadaptive(ByRules):
 
 class BestDistance(ByRules):
     rules: ClassVar = {
-        "lower": {"mistakes": "adversary symmetries", "resolution": "cycles clauses"},
-        "upper": {"distance": "distance strategy symmetries"},
+        "lower": {"replies": "", "mistakes": "adversary symmetries", "resolution": "cycles sums clauses"},
+        "upper": {"distance": "distance weights strategy symmetries"},
     }
-    variants = "metric"
+    variants = "metric coordinates edges"
+
+    def __init__(self, document: dict[str, Any], meter: Meter) -> None:
+        super().__init__(document, meter)
+        require(len(self.given) <= 1, "metric, coordinates and edges exclude each other")
+        self.points = self.given.get("coordinates")
+        if self.points:
+            require(len(self.points) == self.m, "coordinates needs a row per instance")
+            for x in range(self.m):  # So that a small change of the weights breaks every tie.
+                require(len({self.unknowns(x, y) for y in range(self.m)}) == self.m, "coordinates force a tie")
+        if "edges" in self.given:
+            self.edges = {frozenset(numbers(edge, self.m, "edges")) for edge in self.given["edges"]}
+            require(all(len(edge) == 2 for edge in self.edges), "an edge has two ends")
+            reached = {0}
+            for _ in range(self.m):
+                meter.check()
+                reached = reached.union(*(edge for edge in self.edges if edge & reached))
+            require(len(reached) == self.m, "edges must connect the instances")
+
+    def unknowns(self, x: int, y: int) -> frozenset[Any]:
+        """The positive numbers that add up to d(x, y): the weights of some coordinates, or else that length itself."""
+        self.meter.check()
+        if self.points:
+            return frozenset(axis for axis, ends in enumerate(zip(self.points[x], self.points[y])) if len({*ends}) > 1)
+        return frozenset([] if x == y else [(min(x, y), max(x, y)) if self.given else (x, y)])
+
+    def detours(self) -> Iterator[tuple[int, list[int], int]]:
+        """Each x and z that no edge joins, with the neighbours of z. A shortest path leads through one of those."""
+        for x, z in permutations(range(self.m if "edges" in self.given else 0), 2):
+            self.meter.check()
+            if {x, z} not in self.edges:
+                yield x, [y for y in range(self.m) if {y, z} in self.edges], z
 
     def plain_upper(self) -> float:
         return self.game.plain_class_cost()
@@ -1288,9 +1321,25 @@ class BestDistance(ByRules):
         """A strategy for cs_min under one distance."""
         lengths = read_distance(given.get("distance"), self.m, self.meter)
         require(not self.given or is_metric(lengths, self.meter), "the distance is no metric")
+        for x, steps, z in self.detours():
+            require(any(lengths[x][y] + lengths[y][z] == lengths[x][z] for y in steps), "a distance is no path's")
+        if self.points:
+            weights = numbers(given.get("weights"), MAX_NUMBER, "weights", 1)
+            require(len(weights) == len(self.points[0]), "weights needs an entry per coordinate")
+            sums = [[sum(weights[i] for i in self.unknowns(x, y)) for y in range(self.m)] for x in range(self.m)]
+            require(sums == lengths, "the distance is not that of the weights")
         game = MinimumDistance(self.matrix, list(map(ranks_of, lengths)), Fraction(0), "hypothesis", self.meter)
         self.strategy = Lemmas(given, game)
         require(self.strategy.most <= self.upper, f"the strategy proves only {self.strategy.most}")
+
+    def replies(self, given: dict[str, Any]) -> None:
+        """Once ties are broken, which raises no cost, each concept has one reply. There are too few to go round."""
+        most = 0
+        for x in range(self.m):
+            self.meter.check()
+            contrasts = {(row[x], y, label) for row in self.matrix for y, label in enumerate(row) if label != row[x]}
+            most = max(most, len(contrasts) + sum(len(set(row)) == 1 for row in self.matrix))
+        require(most ** min(self.too_few, halvings(self.n)) < self.n, f"a query may have {most} replies")
 
     def mistakes(self, given: dict[str, Any]) -> None:
         """With two labels, a self-directed learner gets a reply for two mistakes: one at x, and one at the contrast."""
@@ -1300,11 +1349,34 @@ class BestDistance(ByRules):
 
     def before(self, variable: Variables, *edges: Sequence[int]) -> int:
         """The literal that says that the first of two edges (x, y) is the shorter. Breaking ties raises no cost."""
-        one, other = (tuple(sorted(edge) if self.given else edge) for edge in edges)
+        near, far = (self.unknowns(*edge) for edge in edges)
+        one, other = tuple(sorted(near - far)), tuple(sorted(far - near))
         return variable("before", one, other) if one <= other else -variable("before", other, one)
 
     def no_cycle(self, variable: Variables, edges: Sequence[Sequence[int]]) -> list[int]:
         return [-self.before(variable, edges[place - 1], edge) for place, edge in enumerate(edges)]
+
+    def fact(self, variable: Variables, kind: int, x: int, y: int, z: int) -> int:
+        """The literal for d(x, y) < d(x, z) if `kind` is 0, and for d(x, y) + d(y, z) <= d(x, z) if it is 1."""
+        return variable("via", x, y, z) if kind else self.before(variable, (x, y), (x, z))
+
+    def no_sum(self, variable: Variables, terms: Any, name: str) -> list[int]:
+        """Facts, each as [times, kind, x, y, z], whose sum is false. Kind 2 is the triangle inequality, which holds."""
+        require(self.given, f"{name} needs a metric")
+        excess: Counter[Any] = Counter()  # The left sides less the right sides.
+        clause, is_strict = [], False
+        for term in listed(terms, name):
+            require(len(listed(term, name)) == 5, f"{name} must list facts of five numbers")
+            times, kind = number(term[0], MAX_NUMBER, name, 1), number(term[1], 3, name)
+            x, y, z = numbers(term[2:], self.m, name)
+            times = -times if kind == 2 else times
+            for unknown in chain(self.unknowns(x, y), self.unknowns(y, z) if kind else ()):
+                excess[unknown] += times
+            excess.subtract(dict.fromkeys(self.unknowns(x, z), times))
+            is_strict |= kind == 0
+            clause += [-self.fact(variable, kind, x, y, z)] if kind < 2 else []
+        require(not -excess and (is_strict or +excess), f"{name} adds up to no contradiction")
+        return clause
 
     def formula(self, given: dict[str, Any], variable: Variables) -> Iterator[list[int]]:
         """("asks", c, t, x): query t is x if the target is c. ("alike", c, d, t): they give the same first t replies.
@@ -1334,6 +1406,14 @@ class BestDistance(ByRules):
                         yield [-were, -asks, variable("alike", c, d, t + 1), *leads.values()]
         for c in range(self.n):
             yield from ([variable("asks", c, t, x) for x in instances] for t in range(self.too_few))
+        for x, y, z in permutations(instances if self.given.keys() - {"metric"} else (), 3):
+            nearer = self.before(variable, (x, y), (x, z))
+            yield from [[nearer]] * (self.unknowns(x, y) < self.unknowns(x, z))
+        for x, steps, z in self.detours():
+            yield [self.fact(variable, 1, x, y, z) for y in steps]
+            yield from ([-self.fact(variable, 1, x, y, z), self.fact(variable, 0, x, y, z)] for y in steps)
+        for place, terms in enumerate(listed(given.get("sums", []), "sums")):
+            yield self.no_sum(variable, terms, f"sums[{place}]")
         for place, cycle in enumerate(listed(given.get("cycles", []), "cycles")):
             ends = numbers(cycle, self.m, f"cycles[{place}]")
             require(ends and len(ends) % 2 == 0, f"cycles[{place}] must have the two ends of each edge")
@@ -1845,6 +1925,8 @@ def read_parameter(field: str, value: Any, concepts: int, meter: Meter) -> Any:
         return read_length(value, field)
     if field in ("win", "positive"):
         return number(value, MAX_NUMBER, field, -MAX_NUMBER)
+    if field in ("coordinates", "edges"):
+        return grid(value, field, 0) if field == "coordinates" else listed(value, field)
     if field == "hypotheses":
         return value if value == "all" else grid(value, field, -MAX_NUMBER)
     if field == "replies":

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
 
@@ -12,6 +13,7 @@ from exactlearn.certificates.proving import Task, prove
 from exactlearn.certificates.questions import Fields
 from exactlearn.certificates.refuting import by_cover, by_resolution
 from exactlearn.core.bounds import Bounds
+from exactlearn.measures.distance_search import by_counting
 from exactlearn.measures.games.sd import SelfDirected
 from exactlearn.measures.objectives.best import Best
 from exactlearn.measures.objectives.nonadaptive import Nonadaptive
@@ -20,6 +22,8 @@ from exactlearn.measures.progress import Progress
 from exactlearn.measures.rules import Rules
 from exactlearn_solvers.bits.sets import unpack
 from exactlearn_solvers.runtime.limits import LimitReached
+from exactlearn_solvers.runtime.supervision import supervised
+from exactlearn_solvers.sat.weightings import Fact, Weighting
 
 MAX_APART = 2**16
 
@@ -75,12 +79,15 @@ def _best(measure: Best, task: Task) -> Fields:
         chosen = Problem(cls, task.shown.distance, measure=measure.game)
         proof = prove(measure.game, Task(chosen, 0, task.upper, task.limits))
         lists = {key: proof[key] for key in ("strategy", "symmetries")}
+        lists |= {"weights": list(task.shown.weights.values())} if measure.among == "hamming" else {}
         return {"rule": "distance", "distance": task.shown.distance.tolist(), **lists}
 
-    return task.by_rules(_under_every_distance, distance, min(cls.shape[1], len(cls) - 1))
+    return task.by_rules(partial(_under_every_distance, measure), distance, min(cls.shape[1], len(cls) - 1))
 
 
-def _under_every_distance(task: Task) -> Fields:
+def _under_every_distance(measure: Best, task: Task) -> Fields:
+    if by_counting(task.problem.cls.codes) >= task.lower:
+        return {"rule": "replies"}
     mistakes, needed = Problem(task.problem.cls, measure=SelfDirected()), 2 * task.lower - 1
     if len(mistakes.cls.labels) == 2:
         progress = Progress("sd", task.limits, Bounds())
@@ -88,13 +95,16 @@ def _under_every_distance(task: Task) -> Fields:
         if progress.lower >= needed:
             proof = prove(mistakes.measure, Task(mistakes, needed, None, task.limits))
             return {"rule": "mistakes", "adversary": proof["adversary"], "symmetries": proof["symmetries"]}
+    if (weighting := measure.weighting(task.problem)) is not None:
+        return supervised(partial(_under_every_weight, weighting, task), task.limits)
     given: Fields = {"cycles": []}
 
     def forbid_cycle(variables: Variables, model: set[int]) -> list[int]:
         order: TopologicalSorter[tuple[int, int]] = TopologicalSorter()
         for (kind, *edges), variable in variables.items():
             if kind == "before":
-                order.add(*(edges[::-1] if variable in model else edges))
+                (one,), (other,) = edges
+                order.add(*((other, one) if variable in model else (one, other)))
         try:
             order.prepare()
         except CycleError as error:
@@ -104,3 +114,24 @@ def _under_every_distance(task: Task) -> Fields:
         raise AssertionError(f"the bound {task.lower} does not hold")
 
     return by_resolution(task, given, forbid_cycle)
+
+
+def _under_every_weight(weighting: Weighting, task: Task) -> Fields:
+    from exactlearn_solvers.smt.lengths import Lengths
+
+    codes, lengths = task.problem.cls.codes, Lengths(weighting, task.limits)
+    given: Fields = {"sums": []}
+
+    def forbid_sum(variables: Variables, model: set[int]) -> list[int]:
+        def holds(fact: Fact) -> bool:
+            literal = task.claim.fact(variables, *fact)
+            return bool((abs(literal) in model) == (literal > 0))
+
+        turns = [name[1:] for name, variable in variables.items() if name[0] == "asks" and variable in model]
+        asked = ((x, np.flatnonzero(codes[row] != codes[row, x]).tolist()) for row, _, x in turns)
+        if lengths.weights(weighting.facts(asked, holds)) is not None:
+            raise AssertionError(f"the bound {task.lower} does not hold")
+        given["sums"].append([[times, *fact] for fact, times in lengths.contradiction().items()])
+        return list(task.claim.no_sum(variables, given["sums"][-1], "a sum"))
+
+    return by_resolution(task, given, forbid_sum)

@@ -24,6 +24,7 @@ from exactlearn.measures.problem import Problem
 from exactlearn.measures.query_game import QueryGame
 from exactlearn_solvers.bits.sets import elements
 from exactlearn_solvers.runtime.limits import Limits
+from exactlearn_solvers.sat.weightings import Axes
 
 Fields = dict[str, Any]
 MAX_DIGITS = 600
@@ -44,7 +45,7 @@ def question(problem: Problem, limits: Limits) -> Fields:
     fields = {"format": 1 if is_first else 2, "measure": own["measure"]}
     fields |= {"names": names, "matrix": written_labels(problem)[cls.codes].tolist()}
     names |= own.pop("names", {})
-    if problem.distance is not None and "replies" not in own:
+    if problem.distance is not None and not {"replies", "edges"} & own.keys():
         distance = problem.distances
         fields["distance"] = (distance.values if distance.whole else distance.ranks).tolist()
         names["distance"] = distance.name
@@ -134,7 +135,12 @@ def _mean(measure: Mean, problem: Problem, limits: Limits) -> Fields:
 
 @measure_fields.register
 def _best(measure: Best, problem: Problem, limits: Limits) -> Fields:
-    return {"measure": measure.name, **({"metric": True} if measure.metric else {})}
+    fields: Fields = {"measure": measure.name}
+    if (weighting := measure.weighting(problem)) is None:
+        return fields | ({"metric": True} if measure.metric else {})
+    if isinstance(weighting, Axes):  # Each value is written as the first instance that has it.
+        return fields | {"coordinates": weighting.differs.argmin(axis=1).tolist()}
+    return fields | {"edges": list(map(list, weighting.weighted))}
 
 
 @measure_fields.register(CustomGame)

@@ -103,10 +103,16 @@ class _Reasons(Wording):
     def adaptive(self, given: Given) -> Iterator[str]:
         yield "A learner that may adapt its queries does no worse."
 
+    def replies(self, given: Given) -> Iterator[str]:
+        yield "Once ties are broken, a reply is a label with one contrast or none."
+        yield f"Under any distance, {self.too_few} queries have fewer sequences of replies than there are concepts."
+
     def mistakes(self, given: Given) -> Iterator[str]:
         yield "Under any distance, a self-directed learner can work out a reply with at most two mistakes."
 
     def distance(self, given: Given) -> Iterator[str]:
+        if "weights" in given:
+            yield f"Give the coordinates the weights {' '.join(map(str, given['weights']))}."
         yield "Take this distance:"
         for x, row in enumerate(given["distance"]):
             yield f"  from {self.name('instances', x)}: {' '.join(map(str, row))}"

@@ -17,6 +17,8 @@ def command(
     source: ClassArgument,
     reader: Reader,
     metric: Annotated[bool, Option("--metric", help="Require a metric.")] = False,
+    among: Annotated[str | None, Option(help="hamming or graph: only weights of coordinates or edges.")] = None,
+    graph: Annotated[str | None, Option(help="The distance, by name or file, whose neighbours are the edges.")] = None,
     save: Annotated[Path | None, Option(metavar="FILE", help="Write the distance as CSV, for --distance.")] = None,
     time_limit: TimeLimit = None,
     memory_limit: MemoryLimit = None,
@@ -29,10 +31,11 @@ def command(
     from exactlearn.core.names import show
 
     require_writable(save)
-    require_apart([save], [source, reader.coordinates])
+    require_apart([save], [source, reader.coordinates, graph])
     cls = reader.one(source)
+    neighbours = reader.distance(graph, cls)
     try:
-        best = best_distance(cls, metric, time_limit, bytes_of(memory_limit))
+        best = best_distance(cls, metric, time_limit, bytes_of(memory_limit), among=among, graph=neighbours)
         status = 0 if best.exact else STOPPED
     except Interrupted as stop:
         best, status = stop.result, INTERRUPTED
@@ -40,7 +43,8 @@ def command(
     if best.distance is not None:
         names = list(map(show, cls.instances))
         if not as_json:
-            print(pd.DataFrame(best.distance, names, names).to_string())
+            chosen = best.least.witness
+            print(chosen if chosen.name or among else pd.DataFrame(best.distance, names, names).to_string())
         if save is not None:
             with replacing(save) as draft:
                 pd.DataFrame(best.distance).to_csv(draft, header=False, index=False)
