@@ -54,9 +54,12 @@ def test_the_check_on_rectangles_can_fail(monkeypatch):
 
 def test_a_check_over_a_range_is_no_proof():
     """Five instances refute this claim."""
-    verdict = el.refute("rtd <= vc")
+    verdict = el.refute("rtd <= vc", 4)
     assert verdict and verdict.status == "unrefuted"
-    for outcome, checked in (run("refute", "rtd <= vc"), "up to 4 instances"), (run("verify", "theorem-4"), "s ≤ 3"):
+    for outcome, checked in (
+        (run("refute", "rtd <= vc", "-n", "4"), "up to 4 instances"),
+        (run("verify", "theorem-4"), "s ≤ 3"),
+    ):
         first = outcome.stdout.splitlines()[0]
         assert outcome.exit_code == 0 and first.startswith("unrefuted: ") and checked in first
         assert "proved" not in outcome.stdout

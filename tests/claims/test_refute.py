@@ -12,7 +12,7 @@ import pytest
 import brute_force_dimensions as brute
 import exactlearn as el
 from batches import values_under
-from exactlearn.claims import orderings, refutation
+from exactlearn.claims import orderings, searchers
 from exactlearn.claims.universe import cube
 from exactlearn.measures.batch import Batch
 from exactlearn.measures.expressions import measure_of
@@ -113,7 +113,7 @@ def test_a_function_that_needs_a_distance_gets_every_one():
 
 
 def test_a_given_distance_is_the_only_one():
-    assert el.refute("cs_min == cs_prox", distance="discrete")
+    assert el.refute("cs_min == cs_prox", 4, distance="discrete")
     verdict = el.refute("cs_min == cs_prox", distance="hamming")
     assert verdict.witness.distance.tolist() == [[0, 1, 1, 2], [1, 0, 2, 1], [1, 2, 0, 1], [2, 1, 1, 0]]
     assert len(set(values_of(verdict, "cs_min", "cs_prox"))) == 2
@@ -133,8 +133,8 @@ def test_properties_select_the_right_classes():
         every = [el.ConceptClass(rows) for rows in brute.all_classes(3)]
         assert sum(len(text.split()[0]) == 3 for text in seen) == sum(map(test, every))
     assert el.refute("rtd <= vc", where=closed, max_instances=3)
-    assert el.refute("rtd == vc", where="maximum")
-    assert el.refute("rtd == 1", premise="vc == 1")
+    assert el.refute("rtd == vc", 4, where="maximum")
+    assert el.refute("rtd == 1", 4, premise="vc == 1")
 
 
 def test_learners_costs_are_exact():
@@ -145,31 +145,31 @@ def test_learners_costs_are_exact():
 
 @pytest.fixture
 def _no_budget(monkeypatch):
-    monkeypatch.setattr(refutation, "BUDGET", 0)
+    monkeypatch.setattr(searchers, "BUDGET", 0)
 
 
 @pytest.mark.usefixtures("_no_budget")
 def test_local_search_finds_and_shrinks():
-    verdict = el.refute("mq <= 5", 8, tries=10)
+    verdict = el.refute("mq <= 5", 8, tries=10, effort=0)
     assert values_of(verdict, "mq") == [6] and verdict.witness.shape == (7, 6)
     assert "may exist" in verdict.detail
     with ThreadPoolExecutor(2) as executor:
-        assert el.refute("mq <= 5", 8, tries=10, executor=executor).detail == verdict.detail
-    metric = el.refute("cs_min <= 3", 7, metric=True, tries=10)
+        assert el.refute("mq <= 5", 8, tries=10, effort=0, executor=executor).detail == verdict.detail
+    metric = el.refute("cs_min <= 3", 7, metric=True, tries=10, effort=0)
     assert values_of(metric, "cs_min") == [4] and is_metric(metric.witness.distance)
 
 
 @pytest.mark.usefixtures("_no_budget")
 @pytest.mark.parametrize("where", [None, "maximum", "intersection-closed"])
 def test_finding_nothing_by_chance_proves_nothing(where):
-    verdict = el.refute("vc <= littlestone", 7, tries=2, where=where)
+    verdict = el.refute("vc <= littlestone", 7, tries=2, effort=0, where=where)
     assert verdict.status == "unknown" and not verdict and "random trials" in verdict.detail
 
 
 def test_a_search_that_gives_up_on_the_distances_proves_nothing(monkeypatch):
-    monkeypatch.setattr(refutation, "BUDGET", 100)
-    monkeypatch.setattr(refutation, "SMALL_RANGE", 2)
-    assert el.refute("cs_min <= cs_prox", 3, tries=0).status == "unknown"
+    monkeypatch.setattr(searchers, "BUDGET", 100)
+    monkeypatch.setattr(searchers, "SMALL_RANGE", 2)
+    assert el.refute("cs_min <= cs_prox", 3, tries=0, effort=0).status == "unknown"
     assert el.refute("cs_min <= cs_prox", 3, exhaustive=True)
 
 
@@ -178,7 +178,7 @@ def test_ctrl_c_keeps_the_range_covered_wherever_it_lands():
     for attempt in range(12):
         threading.Timer(0.1 + attempt / 300, os.kill, (os.getpid(), signal.SIGINT)).start()
         with pytest.raises(el.Interrupted) as stop:
-            el.refute("cs_min <= cs_prox", time_limit=30)
+            el.refute("cs_min <= cs_prox", 4, time_limit=30)
         assert stop.value.result.status == "unknown"
 
 
@@ -195,6 +195,11 @@ def test_a_time_limit_proves_nothing():
         (lambda sd, foo: True, {}, "by name"),
         (lambda cls: None, {}, "True or False"),
         ("sd <= mq", {"where": "closed"}, "unknown property"),
+        ("sd <= mq", {"min_instances": 6, "max_instances": 5}, "from 6 to 5"),
+        ("sd <= mq", {"min_instances": 0}, "at least 1"),
+        ("sd <= mq", {"effort": -1}, "effort must be"),
+        ("sd <= mq", {"where": "vc <= d"}, "whole number"),
+        ("cs_min <= mq", {"metric": "tree"}, "or 'graph'"),
         ("sd <= mq", {"max_instances": 99}, "up to 16"),
         ("sd <= mq", {"max_instances": 6, "exhaustive": True}, "400,507,806,843,727"),
         ("cs_min <= mq", {"distance": "l1", "metric": True}, "not both"),

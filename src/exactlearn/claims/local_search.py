@@ -50,6 +50,8 @@ class Population:
 class Climber:
     """One seeded stream of attempts on a question."""
 
+    solved_alone = 0  # The values that the compiled loops have left to the search.
+
     def __init__(self, question: Question, seed: tuple[int, ...], limits: Limits) -> None:
         self.question, self.random, self.limits = question, np.random.default_rng(seed), limits
 
@@ -76,13 +78,13 @@ class Climber:
         fixed = self.question.fixed_distance(instances)
         return None if fixed is None else np.array([fixed.values] * count)
 
-    def shrink(self, found: Counterexample) -> Counterexample:
+    def shrink(self, found: Counterexample, min_instances: int = 1) -> Counterexample:
         """Drop an instance or else a concept, and climb from there, for as long as the claim still fails."""
         table, distance = found
         while True:
             size, instances = table.shape
             smaller = []
-            if instances > 1 and (self.question.every_distance or distance is None):
+            if instances > min_instances and (self.question.every_distance or distance is None):
                 kept = [np.delete(np.arange(instances), x) for x in range(instances)]
                 smaller += [
                     (np.unique(table[:, k], axis=0), distance if distance is None else distance[np.ix_(k, k)])
@@ -144,7 +146,10 @@ class Climber:
             trial = self.changed(population)
 
     def margins(self, population: Population) -> Margins:
-        return self.question.margins(Batch(population.tables, self.limits), population.distances)
+        batch = Batch(population.tables, self.limits)
+        margins = self.question.margins(batch, population.distances)
+        self.solved_alone += batch.solved_alone
+        return margins
 
     def changed(self, population: Population) -> Population:
         """Each class with another label, and with another gap if the distance is free."""

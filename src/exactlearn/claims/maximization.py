@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from exactlearn.claims.annealing import Annealer, Landscape, Peak, written_out
+from exactlearn.claims.conditions import properties_of
 from exactlearn.claims.maximum import Maximum
-from exactlearn.claims.questions import Question, properties_of
+from exactlearn.claims.questions import Question
 from exactlearn.claims.refutation import _gaps, _sizes, refute
 from exactlearn.claims.scores import Score, evaluated, for_users, reads_prior, reads_weights
 from exactlearn.classes.concept_class import ConceptClass

@@ -44,6 +44,26 @@ def symmetric_distances(instances: int, gaps: Sequence[int], metric: bool) -> It
             yield distance
 
 
+@lru_cache(1)
+def graph_metrics(instances: int) -> Ints:
+    """The lengths of the shortest paths in each connected graph.
+
+    >>> [len(graph_metrics(instances)) for instances in (1, 2, 3, 4)]
+    [1, 1, 4, 38]
+    """
+    lengths = shortest_paths(np.array(list(symmetric_distances(instances, (1, instances), metric=False))) == 1)
+    return lengths[lengths.max(axis=(1, 2)) < instances]
+
+
+def shortest_paths(edges: NDArray[np.bool_]) -> Ints:
+    """The distances in each of some graphs. Where there is no path, it is the number of vertices."""
+    count = edges.shape[-1]
+    lengths = np.where(edges, 1, count) * (1 - np.eye(count, dtype=np.int64))
+    for via in range(count):
+        lengths = np.minimum(lengths, lengths[..., via, None] + lengths[..., via, None, :])
+    return lengths
+
+
 @lru_cache(2**16)
 def _extends_to_metric(instances: int, choices: tuple[int, ...]) -> bool:
     return as_metric(orderings(instances)[np.arange(len(choices)), list(choices)]) is not None

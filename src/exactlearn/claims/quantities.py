@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn.claims.universe import SYMMETRIES, class_of
+from exactlearn.claims.universe import SYMMETRIES, Tables, class_of
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.errors import one_of
 from exactlearn.engines.batch import values_of
@@ -23,6 +23,9 @@ from exactlearn.measures.problem import Problem
 from exactlearn.results.result import Result
 from exactlearn.results.solving import run
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
+
+MAX_BATCHED = 64  # Concepts of a class in a compiled loop.
+PYTHON_EFFORT = 200  # Effort is counted in compiled classes. This is a class that costs a call in Python.
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,16 @@ def column(quantity: Quantity, batch: Batch, distance: Distance | None = None) -
     if isinstance(quantity, Measure):
         return values_of(quantity, batch, distance)
     return quantity.on_batch(batch, distance)
+
+
+def values_on(quantity: Quantity, tables: Tables, limits: Limits, distance: Any = None) -> NDArray[Any]:
+    """As `column`, for classes with any number of concepts, under one matrix of distances."""
+    if tables.shape[1] <= MAX_BATCHED:
+        return column(quantity, Batch(tables, limits), None if distance is None else Distance("matrix", distance))
+    classes = (class_of(table, distance) for table in tables)
+    if isinstance(quantity, Measure):
+        return np.array([solved(cls, quantity, limits).value for cls in classes])
+    return np.array([quantity.of(cls, limits) for cls in classes])
 
 
 def solved(cls: ConceptClass, measure: MeasureLike, limits: Limits, **options: Any) -> Result:

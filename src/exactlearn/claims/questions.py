@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, islice, product
@@ -12,11 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn.claims import orderings
+from exactlearn.claims.conditions import condition_of
 from exactlearn.claims.language import Formula, is_free, parse
 from exactlearn.claims.quantities import Quantity, column, is_slow, named_quantities, quantity_of, symmetry_of
 from exactlearn.claims.universe import SYMMETRIES, Tables, class_of, distance_on
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn.core.errors import InputError, one_of
+from exactlearn.core.errors import InputError
 from exactlearn.core.verdict import Verdict
 from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import Batch
@@ -24,7 +25,6 @@ from exactlearn.measures.measure import Measure
 from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.runtime.limits import Limits
 
-PROPERTIES = {"intersection_closed": "permutations", "maximum": "flips"}  # With the symmetry that each respects.
 DISTANCES_PER_STEP = 256
 
 Counterexample = tuple[Tables, Any]  # One table, and a distance matrix or None.
@@ -88,15 +88,6 @@ def claim_of(claim: Any, premise: Any = None, measures: Any = None) -> Formula |
     return Function(getattr(claim, "__name__", "the function"), claim, {name: known[name] for name in names})
 
 
-def properties_of(where: Any) -> tuple[Any, ...]:
-    if where is None:
-        return ()
-    listed = where if isinstance(where, list | tuple) else [where]
-    return tuple(
-        test if callable(test) else one_of("property", "_".join(str(test).split()), PROPERTIES) for test in listed
-    )
-
-
 class _WithoutDistance(ConceptClass):
     """A class that has no distance yet, and notes whether one was wanted."""
 
@@ -112,12 +103,15 @@ class _WithoutDistance(ConceptClass):
 
 @dataclass(frozen=True)
 class Question:
-    """`contrastive` says that the claim depends on a distance: the given one, or else every one."""
+    """`contrastive` says that the claim depends on a distance: the given one, or else every one.
+
+    `metric` narrows that to every metric or, if it is "graph", to the shortest paths of every connected graph.
+    """
 
     claim: Formula | Function
     where: tuple[Any, ...]
     distance: Any
-    metric: bool
+    metric: bool | str
     contrastive: bool
     gaps: tuple[int, ...]  # The values that a distance may take, where its order is not all that counts.
 
@@ -127,20 +121,27 @@ class Question:
         return {name: q for name, q in self.claim.quantities.items() if isinstance(q, Measure) and q.needs_distance}
 
     @property
+    def on_graphs(self) -> bool:
+        return self.every_distance and self.metric == "graph"
+
+    @property
     def reads_gaps(self) -> bool:
         """Whether no distance is given and the orderings may not stand for all, as for any function of the class."""
         by_order = not self.opaque and all(measure.reads_only_order for measure in self.on_distance.values())
-        return self.every_distance and not by_order
+        return self.every_distance and not by_order and not self.on_graphs
 
     @property
     def visits_each_distance(self) -> bool:
         """Whether the distance varies, and none can be passed over."""
-        return self.reads_gaps or (self.every_distance and not orderings.can_prune(list(self.on_distance.values())))
+        can_prune = orderings.can_prune(list(self.on_distance.values()))
+        return self.reads_gaps or self.on_graphs or (self.every_distance and not can_prune)
 
     def visits(self, instances: int) -> int:
         """At most how many distances are visited for each class."""
         if not self.visits_each_distance:
             return 1
+        if self.on_graphs:
+            return 1 << math.comb(instances, 2)
         symmetric: int = len(self.gaps) ** math.comb(instances, 2) if self.reads_gaps else 0
         return int(orderings.orderings(instances).shape[1] ** instances) + symmetric
 
@@ -161,7 +162,7 @@ class Question:
     def symmetry(self) -> str:
         if self.opaque or any(map(callable, self.where)):
             return "none"
-        respected = [symmetry_of(self.claim.quantities.values()), *(PROPERTIES[test] for test in self.where)]
+        respected = [symmetry_of(self.claim.quantities.values()), *(condition_of(name).respects for name in self.where)]
         return min(respected, key=SYMMETRIES.index)
 
     def fixed_distance(self, instances: int) -> Distance | None:
@@ -171,8 +172,10 @@ class Question:
         """Which classes have the properties."""
         admitted = np.ones(len(tables), bool)
         for test in self.where:
-            if admitted.any():
-                admitted[admitted] = _has(test, Batch(tables[admitted], limits))
+            if callable(test):
+                admitted[admitted] = [_truth(test(class_of(table))) for table in tables[admitted]]
+            elif admitted.any():
+                admitted[admitted] = condition_of(test).test(tables[admitted], limits)
         return admitted
 
     def margins(self, batch: Batch, distances: Ints | None) -> NDArray[np.float64]:
@@ -185,7 +188,7 @@ class Question:
         @cache
         def margin(*values: Any) -> float:
             named = dict(zip(self.claim.quantities, values))
-            return -math.inf if self._fails(named) else self.claim.margin(named)
+            return -math.inf if self.fails(named) else self.claim.margin(named)
 
         columns = [column(quantity, batch, stacked).tolist() for quantity in self.claim.quantities.values()]
         return np.array(list(map(margin, *columns)) if columns else [margin()] * batch.count, float)
@@ -214,11 +217,16 @@ class Question:
         failing = batch.tables[np.isinf(self.margins(batch, distances))]
         return (failing[0], matrix) if len(failing) else None
 
+    def _distances(self, instances: int) -> Iterator[Ints]:
+        if self.on_graphs:
+            return iter(orderings.graph_metrics(instances))
+        metric = bool(self.metric)
+        symmetric = orderings.symmetric_distances(instances, self.gaps, metric) if self.reads_gaps else ()
+        return chain(orderings.every_distance(instances, metric), symmetric)
+
     def _first_by_visits(self, batch: Batch) -> Counterexample | None:
         for table in batch.tables:
-            every = orderings.every_distance(batch.instances, self.metric)
-            if self.reads_gaps:
-                every = chain(every, orderings.symmetric_distances(batch.instances, self.gaps, self.metric))
+            every = self._distances(batch.instances)
             while distances := list(islice(every, DISTANCES_PER_STEP)):
                 copies = Batch(np.array([table] * len(distances)), batch.limits)
                 failing = np.flatnonzero(np.isinf(self.margins(copies, np.array(distances))))
@@ -236,25 +244,14 @@ class Question:
         @cache
         def grid(profile: tuple[Any, ...]) -> list[bool]:
             points = product(*map(range, shape))
-            return [self._fails(dict(zip([*others, *games], profile + point))) for point in points]
+            return [self.fails(dict(zip([*others, *games], profile + point))) for point in points]
 
         breaks = np.array(list(map(grid, profiles))).reshape(-1, *shape)
-        found = orderings.first_failure(batch, list(games.values()), breaks, self.metric)
+        found = orderings.first_failure(batch, list(games.values()), breaks, bool(self.metric))
         return found and (batch.tables[found[0]], found[1])
 
-    def _fails(self, values: Mapping[str, Any]) -> bool:
+    def fails(self, values: Mapping[str, Any]) -> bool:
         try:
             return not self.claim.holds(values)
         except (ArithmeticError, ValueError):  # Values that no class has do no harm. For the others, `refute` says so.
             return True
-
-
-def _has(test: Any, batch: Batch) -> Any:
-    if callable(test):
-        return [_truth(test(class_of(table))) for table in batch.tables]
-    if test == "maximum":
-        sauer = np.cumsum([math.comb(batch.instances, size) for size in range(batch.instances + 1)])
-        return sauer[column(quantity_of("vc"), batch)] == batch.concepts
-    # Number the concepts of all classes apart, so that one look-up serves them all.
-    concepts = batch.rows[:, :, 0, 0].astype(np.int64) + (np.arange(batch.count)[:, None] << batch.instances)
-    return np.isin(concepts[:, :, None] & concepts[:, None], concepts).all(axis=(1, 2))

@@ -4,49 +4,49 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from exactlearn.claims import universe
+from exactlearn.claims.conditions import condition_of, properties_of
 from exactlearn.claims.findings import Finding, described
-from exactlearn.claims.local_search import FAR, NEAR, Climber
 from exactlearn.claims.quantities import Cost, solved
-from exactlearn.claims.questions import Counterexample, Question, ReadsDistance, claim_of, properties_of
-from exactlearn.claims.universe import Universe, class_of, size_fixed_by, tables_of
+from exactlearn.claims.questions import Counterexample, Question, ReadsDistance, claim_of
+from exactlearn.claims.searchers import SMALL_RANGE, Census, Ground, LocalSearch, Searcher, Synthesis, on_sizes
+from exactlearn.claims.shrinking import ever_smaller
+from exactlearn.claims.universe import class_of, size_fixed_by
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.core.stopping import keeping
 from exactlearn.jobs.workers import Workers
-from exactlearn.measures.batch import Batch, TooManyGames
 from exactlearn.measures.expressions import MeasureLike
 from exactlearn.measures.measure import Measure
-from exactlearn_solvers.bits.sets import Words
 from exactlearn_solvers.runtime.limits import Limits
 
 MAX_INSTANCES = 16
 MAX_GAP = 10**9
-MAX_EXHAUSTIVE = 100_000_000
-# Effort is counted in compiled classes, so that a verdict does not depend on the machine. All classes on n instances
-# are checked if they fit the budget, and else the smallest that fit a quarter of it.
-BUDGET, PYTHON_EFFORT = 2_000_000, 200
-SMALL_RANGE, SMALL_RANGE_FACTOR = 4, 8
-CHUNK, SLOW_CHUNK = 4096, 128
+# Efforts, of which 100,000 take about a second. Without a range, each searcher gets a glance at some larger classes.
+GLANCE_INSTANCES, GLANCE, CENSUS_GLANCE, CLIMBING_GLANCE = 8, 100_000, 200_000, 30_000
+SYNTHESIS_PER_ROW, MAX_SYNTHESIS = 10_000, 40_000_000
+HEAD_START = 50_000  # Of the census, which settles most claims alone.
+SHORTEST_TURN = 20_000
 
 
 def refute(
     claim: str | Callable[..., Any],
-    max_instances: int = 4,
+    max_instances: int | None = None,
     *,
+    min_instances: int = 1,
     premise: str | None = None,
     measures: Mapping[str, MeasureLike] | None = None,
     distance: Any = None,
-    metric: bool = False,
+    metric: bool | str = False,
     gaps: Iterable[int] = (1, 2, 4),
     where: Any = None,
     max_concepts: int | None = None,
     exhaustive: bool = False,
+    effort: float | None = None,
     tries: int = 60,
     seed: int = 0,
     time_limit: float | None = None,
@@ -57,23 +57,28 @@ def refute(
 ) -> Finding:
     """Look for the smallest binary class, by instances and then by concepts, on which `claim` fails.
 
-    Where checking every class would take too long, local searches take over, and finding nothing is "unknown".
-    Where every class was checked it is "unrefuted", which is truthy but no proof: a larger class may break the claim.
+    The census of small classes, a SAT solver that chooses the class, and local searches take turns. Where they cover
+    the range the verdict is "unrefuted", which is truthy but no proof: a larger class may break the claim. Where they
+    neither cover it nor find anything, it is "unknown".
 
     Args:
         claim: Text such as "sd <= mq", a function of quantities by name, or a function of the class.
-        max_instances: The most instances of a class.
+        max_instances: The most instances of a class. By default 4, with a search of a few seconds on up to 8.
+        min_instances: The fewest instances of a class.
         premise: Text. Only the classes for which it holds count.
         measures: Your own names for models or expressions, which the claim may then use.
         distance: For a contrastive claim: a name, a matrix, a function or a graph. By default every distance.
-        metric: Whether to range over every metric, in place of every distance.
+        metric: True for every metric in place of every distance, or "graph" for those of connected graphs.
         gaps: The values of the symmetric distances to try, if the claim reads more of a distance than its order.
-        where: Keep the classes that are "intersection_closed" or "maximum", that pass a function, or a list of these.
+        where: Keep the classes that are "intersection_closed", "maximum" or "ample", that have "vc <= 2" or another
+            such bound, that pass a function, or a list of these.
         max_concepts: The most concepts of a class.
-        exhaustive: Whether to check every class, however long that takes.
+        exhaustive: Whether to check every class one by one, however long that takes.
+        effort: A factor on the SAT solver's work, where 0 is none. By default 1, or with `max_instances` and a
+            `time_limit` as much as that allows.
         tries: The local searches per number of instances.
-        seed: The seed of the local searches.
-        time_limit: Seconds, after which the verdict is "unknown" and states what was covered.
+        seed: The seed of the SAT solver and of the local searches.
+        time_limit: Seconds, after which the verdict states what was covered.
         jobs: How many processes to use.
         scheduler: The address of a Dask cluster to run on.
         executor: A `concurrent.futures` executor to run on.
@@ -84,18 +89,38 @@ def refute(
     ('refuted', (4, 3))
     """
     parsed = claim_of(claim, premise, measures)
+    if isinstance(metric, str) and metric != "graph":
+        raise InputError(f"metric must be True, False or 'graph', not {metric!r}")
     if metric and distance is not None:
         raise InputError("give a distance or ask for every metric, not both")
     contrastive = any(quantity.needs_distance for quantity in parsed.quantities.values())
     question = Question(parsed, properties_of(where), distance, metric, contrastive, _gaps(gaps))
-    sizes = _sizes(arguments.whole("max_instances", max_instances), distance)
-    most = None if max_concepts is None else arguments.whole("max_concepts", max_concepts)
-    plan = sizes, most, exhaustive, arguments.whole("tries", tries, 0), arguments.whole("seed", seed, 0)
+    least = arguments.whole("min_instances", min_instances)
+    most = max(least, SMALL_RANGE) if max_instances is None else arguments.whole("max_instances", max_instances)
+    required = [n for n in _sizes(most, distance) if n >= least]
+    if not required:
+        under = "" if distance is None else " under this distance"
+        raise InputError(f"no class{under} has from {least} to {most} instances")
+    # A function may not know the distances of more instances than the user has thought of.
+    glances = max_instances is None and least <= SMALL_RANGE and not exhaustive and isinstance(distance, str | None)
+    if effort is not None and not 0 <= arguments.fraction("effort", effort) <= MAX_GAP:
+        raise InputError(f"effort must be a number from 0 to {MAX_GAP:,}, not {effort!r}")
     with arguments.limits(time_limit, None, progress) as limits, Workers(jobs, scheduler, executor) as workers:
+        by_default = math.inf if limits.seconds < math.inf and not glances else 1.0
+        plan = _Plan(
+            required,
+            [n for n in _sizes(GLANCE_INSTANCES, distance) if n > most] if glances else [],
+            None if max_concepts is None else arguments.whole("max_concepts", max_concepts),
+            exhaustive,
+            by_default if effort is None else float(arguments.fraction("effort", effort)),
+            arguments.whole("tries", tries, 0),
+            arguments.whole("seed", seed, 0),
+            least,
+        )
         try:
-            return _Hunt(question, workers, limits, *plan).verdict()
+            return _Hunt(question, plan, workers, limits).verdict()
         except ReadsDistance:
-            return _Hunt(replace(question, contrastive=True), workers, limits, *plan).verdict()
+            return _Hunt(replace(question, contrastive=True), plan, workers, limits).verdict()
 
 
 def _gaps(given: Any) -> tuple[int, ...]:
@@ -112,105 +137,98 @@ def _sizes(max_instances: int, distance: Any) -> list[int]:
     return [n for n in range(1, most + 1) if distance is None or universe.distance_on(distance, n) is not None]
 
 
-@dataclass
-class _Hunt:
-    question: Question
-    workers: Workers
-    limits: Limits
-    sizes: list[int]
+@dataclass(frozen=True)
+class _Plan:
+    """A claim is unrefuted once the `required` numbers of instances are settled. The `further` ones get a glance."""
+
+    required: list[int]
+    further: list[int]
     max_concepts: int | None
     exhaustive: bool
+    effort: float
     tries: int
     seed: int
-    complete: int = 0  # How many of `sizes` are done, with every class checked.
-    checked: int = 0
-    sampled: int = 0
-    found: Counterexample | None = None
+    min_instances: int
+
+
+class _Hunt:
+    def __init__(self, question: Question, plan: _Plan, workers: Workers, limits: Limits) -> None:
+        self.question, self.plan, self.limits = question, plan, limits
+        sizes, top = plan.required + plan.further, plan.required[-1]
+        self.ground = ground = Ground(question, sizes, plan.max_concepts, plan.seed, workers, limits, self._status)
+        self.census = Census(ground, plan.exhaustive, top, CENSUS_GLANCE)
+        usual = GLANCE if plan.further else min(SYNTHESIS_PER_ROW * 2**top, MAX_SYNTHESIS)
+        # A function of the class tells the solver nothing, and a climb knows nothing of graphs.
+        self.synthesis = Synthesis(ground, 0 if plan.exhaustive or question.opaque else plan.effort * usual)
+        tries = 0 if plan.exhaustive or question.on_graphs else plan.tries
+        self.climbing = LocalSearch(ground, tries, CLIMBING_GLANCE if plan.further else math.inf)
+        self.searchers: list[Searcher] = [self.census, self.synthesis, self.climbing]
+        self.found: Counterexample | None = None
+        self.is_smallest = False
 
     def verdict(self) -> Finding:
-        with keeping(lambda: self._stopped("interrupted")) as stop:
-            return self._search()
+        with keeping(lambda: self._finding("interrupted")) as stop:
+            self._search()
+        if not stop.reason:
+            return self._finding()
         # A task knows only what was left of the time limit.
         cause = stop.reason if self.limits.remaining else f"the time limit of {self.limits.seconds:g} s ran out"
-        return self._stopped(f"stopped: {cause}")
+        return self._finding(f"stopped: {cause}")
 
-    def _search(self) -> Finding:
-        for instances in reversed(self.sizes if self.exhaustive else []):
-            self._universe(instances).refuse_beyond(MAX_EXHAUSTIVE)
-        for place, instances in enumerate(self.sizes):
-            smaller_are_done = self.complete == place
-            covered = self._check_all(instances)
-            if self.found:
-                return self._refuted(smallest=smaller_are_done)
-            if covered and smaller_are_done:
-                self.complete += 1
-            if not covered and self._sample(instances):
-                return self._refuted(smallest=False)
-        is_covered = self.complete == len(self.sizes)
-        return Finding("unrefuted" if is_covered else "unknown", self.question.claim.text, self._summary())
+    def _search(self) -> None:
+        """Whoever has spent least goes next. After a find, they go on for as long as the census may find a smaller."""
+        ground, census = self.ground, self.census
+        while (busy := [one for one in self.searchers if one.remaining]) and (not self.found or census in busy):
+            self.limits.check()
+            searcher = min(busy, key=lambda one: one.spent - HEAD_START * (one is census))
+            is_alone = busy == [census] and not ground.open
+            if not (found := searcher.turn(math.inf if is_alone else max(SHORTEST_TURN, searcher.spent / 2))):
+                continue
+            self.found = found
+            if searcher is census:
+                self.is_smallest = all(n in ground.settled for n in ground.sizes if n < found[0].shape[1])
+                return
+            for smaller in ever_smaller(self.question, found, self.plan.min_instances, ground.seed, self.limits):
+                self.found = smaller
+                self.limits.check(f"a counterexample has {len(smaller[0])} concepts; looking for a smaller one")
+            ground.found_on = self.found[0].shape[1]
 
-    def _stopped(self, reason: str) -> Finding:
+    def _status(self) -> str:
+        """What has been tried, and how long the rest of the budget will take."""
+        spent = sum(one.spent for one in self.searchers)
+        rest = 2 * self.census.remaining if self.found else sum(one.remaining for one in self.searchers)
+        seconds = min(self.limits.remaining, self.limits.elapsed * rest / spent if spent > HEAD_START else math.inf)
+        parts = [
+            "a counterexample is found, and a smaller one sought" if self.found else "no counterexample yet",
+            self.census.status(),
+            self.synthesis.status(),
+            f"{self.climbing.sampled:,} random trials" if self.climbing.sampled else "",
+            f"up to about {seconds:,.0f} s left" if seconds < math.inf else "",
+        ]
+        return "; ".join(filter(None, parts))
+
+    def _finding(self, stopped: str = "") -> Finding:
         if self.found:
-            return self._refuted(smallest=False)
-        return Finding("unknown", self.question.claim.text, f"{reason}\n{self._summary()}", stopped=True)
+            return self._refuted(self.found)
+        settled, text = self.ground.settled, self.question.claim.text
+        lines = [self._scope()] if settled else []
+        lines += [line for searcher in self.searchers for line in searcher.summary()]
+        if settled >= set(self.plan.required) and stopped != "interrupted":
+            return Finding("unrefuted", text, "\n".join(lines))
+        return Finding("unknown", text, "\n".join(filter(None, [stopped, *lines])), stopped=bool(stopped))
 
-    def _universe(self, instances: int) -> Universe:
-        gaps = universe.as_read(self.question.fixed_distance(instances), self.question.on_distance.values())
-        return Universe(instances, self.question.symmetry, gaps, self.max_concepts)
-
-    def _check_all(self, instances: int) -> bool:
-        """Check as many of the smallest classes as the budget allows, and say whether that was all of them."""
-        if instances > universe.MAX_INSTANCES:
-            return False
-        question, classes = self.question, self._universe(instances)
-        effort = (PYTHON_EFFORT if question.slow else 1) * question.visits(instances)
-        counts = classes.counts
-        budget = BUDGET * (SMALL_RANGE_FACTOR if instances <= SMALL_RANGE else 1)
-        if not self.exhaustive and sum(counts) * effort > budget:
-            classes.max_concepts = sum(total * effort <= BUDGET // 4 for total in accumulate(counts))
-        # How many games it takes to cover every distance shows only on the way.
-        max_games = math.inf if self.exhaustive or instances <= SMALL_RANGE else BUDGET // 2
-        chunks = classes.chunks(SLOW_CHUNK if question.slow or question.every_distance else CHUNK, self.limits)
-        tasks = ((question, masks, instances, max_games, self.limits.remaining) for masks in chunks)
-        spent = 0
-        for checked, games, found in self.workers.map(_check, tasks, self.limits):
-            self.found = found
-            self.checked += checked
-            spent += games
-            if found or spent > max_games:
-                return False
-            self.limits.check(f"{instances} instances: no counterexample in {self.checked:,} classes")
-        return classes.max_concepts == len(counts)
-
-    def _sample(self, instances: int) -> bool:
-        """Search locally, and say whether that found a counterexample."""
-        seeds = ((self.seed, instances, attempt) for attempt in range(self.tries))
-        tasks = ((self.question, seed, instances, self.max_concepts, self.limits.remaining) for seed in seeds)
-        for sampled, found in self.workers.map(_attempt, tasks, self.limits):
-            self.found = found
-            self.sampled += sampled
-            if found:
-                self.found = Climber(self.question, (self.seed,), self.limits).shrink(found)
-                return True
-            self.limits.check(f"{instances} instances: no counterexample in {self.sampled:,} random classes")
-        return False
-
-    def _scope(self, done: list[int]) -> str:
-        """Say which classes were all checked."""
-        question = self.question
-        kinds = [test.replace("_", "-") for test in question.where if isinstance(test, str)]
-        scope = " ".join(["holds for every", *kinds, "binary class"])
+    def _scope(self) -> str:
+        """Say which classes are settled."""
+        question, noun = self.question, "binary class"
+        for name in reversed([test for test in question.where if not callable(test)]):
+            noun = condition_of(name).wording.format(noun)
+        scope = f"holds for every {noun}"
         if any(map(callable, question.where)):
             scope += " that passes the test"
-        if self.max_concepts is not None:
-            scope += f" of up to {self.max_concepts} concepts"
-        if done == [1]:
-            scope += " on 1 instance"
-        elif len(done) == done[-1]:
-            scope += f" on up to {done[-1]} instances"
-        else:
-            scope += f" on {', '.join(map(str, done))} instances"
-        kind = "metric" if question.metric else "distance"
+        if self.plan.max_concepts is not None:
+            scope += f" of up to {self.plan.max_concepts} concepts"
+        scope += f" on {on_sizes(self.ground.settled)}"
+        kind = "graph metric" if question.on_graphs else "metric" if question.metric else "distance"
         if question.reads_gaps:
             values = ", ".join(map(str, question.gaps))
             scope += f", under one {kind} per ordering and each symmetric one with values in {{{values}}}"
@@ -220,21 +238,9 @@ class _Hunt:
             scope += f", under the {question.distance if isinstance(question.distance, str) else 'given'} distance"
         return scope
 
-    def _summary(self) -> str:
-        lines = [self._scope(self.sizes[: self.complete])] if self.complete else []
-        up_to = "" if self.question.symmetry == "none" else " up to symmetry"
-        lines.append(f"{self.checked:,} classes checked{up_to}")
-        if self.complete < len(self.sizes) and self.sampled:
-            gaps = f", with distances from {NEAR} to {FAR}" if self.question.reads_gaps else ""
-            lines.append(
-                f"no counterexample in {self.sampled:,} random trials past that range{gaps} (seed {self.seed})"
-            )
-        return "\n".join(lines)
-
-    def _refuted(self, smallest: bool) -> Finding:
+    def _refuted(self, found: Counterexample) -> Finding:
         """Solve the counterexample on its own, for the evidence, and decide the claim on those values again."""
-        assert self.found is not None
-        table, distance = self.found
+        table, distance = found
         claim = self.question.claim
         cls = class_of(table, None if distance is None else np.array(distance))
         results, notes = [], []
@@ -259,22 +265,7 @@ class _Hunt:
         if holds:
             raise AssertionError(f"the claim both fails and holds on rows {cls.name}")
         tried = " under the distances tried" if self.question.reads_gaps else ""
-        notes.append(f"no smaller class breaks the claim{tried}" if smallest else "a smaller counterexample may exist")
+        within = f" on {self.plan.min_instances} or more instances" if self.plan.min_instances > 1 else ""
+        smallest = f"no smaller class{within} breaks the claim{tried}"
+        notes.append(smallest if self.is_smallest else "a smaller counterexample may exist")
         return Finding("refuted", claim.text, described(cls, results, "\n".join(notes)), cls, tuple(results))
-
-
-def _check(task: tuple[Question, Words, int, float, float]) -> tuple[int, int, Counterexample | None]:
-    """Return the number of classes checked, the number of games that took, and the first counterexample."""
-    question, masks, instances, max_games, seconds = task
-    tables, limits = tables_of(masks, instances), Limits(seconds)
-    batch = Batch(tables[question.admits(tables, limits)], limits, max_games)
-    try:
-        found = question.first_failure(batch) if batch.count else None
-    except TooManyGames:
-        return 0, batch.games, None
-    return batch.count, batch.games, found
-
-
-def _attempt(task: tuple[Question, tuple[int, ...], int, int | None, float]) -> tuple[int, Counterexample | None]:
-    question, seed, instances, max_concepts, seconds = task
-    return Climber(question, seed, Limits(seconds)).attempt(instances, max_concepts)

@@ -75,8 +75,9 @@ def claim(name: str, text: str, formula: Any, **options: Any) -> None:
         name: What `verify` calls it.
         text: The statement as printed.
         formula: The claim, as for `refute`.
-        options: The range, as for `refute`.
+        options: The range, as for `refute`. Here it ends at four instances by default, and a time limit adds no effort.
     """
+    options = {"max_instances": 4, "effort": 1} | options
 
     def check(limits: Limits) -> Finding:
         return replace(refute(formula, time_limit=limits.remaining, progress=False, **options), statement=text)

@@ -22,6 +22,7 @@ def values_of(measure: Measure, batch: Batch, distance: Distance | None = None) 
         return np.empty(0, np.int64)
     values = measure.on_batch(batch, distance)
     unsettled = np.flatnonzero(values == UNSETTLED).tolist()
+    batch.solved_alone += len(unsettled)
     found = [_value(measure, batch.tables[at], _own(distance, at, batch), batch.limits) for at in unsettled]
     if any(type(value) is not int for value in found):
         values = values.astype(object)

@@ -29,6 +29,7 @@ class Batch:
 
         self.tables, self.limits = tables, limits
         self.games, self.max_games = 0, max_games
+        self.solved_alone = 0  # The values that a compiled loop has left to the search.
         self.count, self.concepts, self.instances = tables.shape
         self.rows, self.cells = bitsets(np.ascontiguousarray(tables))
         self.starts = 2 * np.arange(self.instances + 1)

@@ -75,6 +75,9 @@ class Dimension(Measure):
         """The upper bound that holds by counting."""
         return instances
 
+    def largest_value(self, instances: int) -> int:
+        return self.ceiling(2**instances, instances)
+
     def check(self, cls: ConceptClass) -> None:
         """Refuse a class on which the dimension is not defined."""
 

@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 from dataclasses import MISSING, dataclass, field, fields
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,9 @@ from exactlearn.matrices.distances import Distance
 from exactlearn.measures.batch import UNSETTLED, Batch
 from exactlearn.measures.progress import Progress
 from exactlearn.measures.subject import Subject
+
+if TYPE_CHECKING:
+    from exactlearn_solvers.sat.unknowns import UnknownClass
 
 Symmetry = Literal["none", "permutations", "flips"]  # Of the instances, and also of each one's two labels.
 
@@ -49,6 +52,7 @@ class Measure(ABC):
     is_stored: ClassVar[bool] = False  # The value depends only on the set of rows and on `store_key`.
     is_monotone: ClassVar[bool] = False  # The value cannot rise on a subclass.
     may_rise: ClassVar[str] = "it does not declare `is_monotone`"  # The reason to give, if it is not monotone.
+    has_clauses: ClassVar[bool] = False  # The wire of `at_least` can hold for no other class.
 
     def __post_init__(self) -> None:
         for one in fields(self):
@@ -90,6 +94,21 @@ class Measure(ABC):
     def on_batch(self, batch: Batch, distance: Distance | None) -> NDArray[Any]:
         """The value of each of many tiny classes. Those left `UNSETTLED` are then solved one by one."""
         return np.full(batch.count, UNSETTLED)
+
+    def largest_value(self, instances: int) -> int | None:
+        """If its value on every binary class on this many instances is a whole number, a bound on that number."""
+        return None
+
+    def at_least(self, cls: "UnknownClass", k: int) -> int:
+        """For synthesis, a wire that can hold for each class whose value is k or more, up to `largest_value`.
+
+        What it leaves unsaid is added later, from the values of the classes that the solver proposes.
+        """
+        return cls.gates.true
+
+    def at_most(self, cls: "UnknownClass", k: int) -> int:
+        """The same for k or less. A measure that `has_clauses` must say so itself if `at_least` makes choices."""
+        return -self.at_least(cls, k + 1) if self.has_clauses else cls.gates.true
 
     def store_key(self, subject: Subject) -> bytes:
         """What the value depends on besides the matrix, in which labels are known only by their order."""

@@ -31,6 +31,9 @@ class QueryGame(Measure):
     def reads_only_order(self) -> bool:
         return self.reply_form is not None
 
+    def largest_value(self, instances: int) -> int | None:
+        return instances if self.ends_by_instances else None
+
     @abstractmethod
     def rules_on(self, subject: Subject) -> Rules:
         """The rules on a subject that is tabulated."""

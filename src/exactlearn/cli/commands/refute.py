@@ -14,17 +14,24 @@ from exactlearn.core.writing import require_apart
 
 def command(
     claim: Annotated[str, Argument(help="Such as 'cs_prox <= 2 * cs_min', or 'vc == 1 -> rtd == 1'.")],
-    max_instances: Annotated[int, Option("--max-instances", "-n", help="Search classes up to this many.")] = 4,
+    max_instances: Annotated[
+        int | None, Option("--max-instances", "-n", help="Search classes up to this many. By default 4, and briefly 8.")
+    ] = None,
+    min_instances: Annotated[int, Option(help="Search classes from this many.")] = 1,
     max_concepts: Annotated[int | None, Option(help="Search classes up to this many.")] = None,
     premise: Annotated[str | None, Option(help="Only classes for which this holds.")] = None,
-    where: Annotated[list[str] | None, Option(help="Only classes that are intersection-closed, or maximum.")] = None,
+    where: Annotated[list[str] | None, Option(help="Only: intersection-closed, maximum, ample or 'vc <= 2'.")] = None,
     distance: DistanceOption = None,
     metric: Annotated[bool, Option("--metric", help="Every metric, in place of every distance.")] = False,
+    graph_metric: Annotated[bool, Option("--graph-metric", help="Only the metrics of connected graphs.")] = False,
     gaps: Annotated[str, Option(help="Distances to try, if a measure reads more than their order.")] = "1,2,4",
     exhaustive: Annotated[bool, Option("--exhaustive", help="Check every class, even if that is slow.")] = False,
+    effort: Annotated[float | None, Option(help="A factor on the SAT solver's work; 0 is none.")] = None,
     tries: Annotated[int, Option(help="Local searches per number of instances, past the exhaustive range.")] = 60,
     seed: Seed = 0,
-    time_limit: Annotated[float | None, Option(help="Seconds, after which the verdict is unknown.")] = None,
+    time_limit: Annotated[
+        float | None, Option(help="Seconds, after which the verdict states what was covered.")
+    ] = None,
     save: Annotated[Path | None, Option(metavar="FILE", help="Write the counterexample as a class file.")] = None,
     certificates: Annotated[Path | None, Option(metavar="FOLDER", help="Write the counterexample's proofs.")] = None,
     jobs: Jobs = 1,
@@ -43,11 +50,12 @@ def command(
         outputs += [certificate_file(certificates, number) for number in range(1, most + 1)]
     require_apart(outputs, [distance])
     values: list[Any] = [int(gap) if gap.isdecimal() else gap for gap in gaps.replace(",", " ").split()]
-    given = typed_distance(distance, max_instances)
+    given = typed_distance(distance, max(4, min_instances) if max_instances is None else max_instances)
     try:
         finding = refute(
-            claim, max_instances, premise=premise, distance=given, metric=metric, gaps=values, where=where,
-            max_concepts=max_concepts, exhaustive=exhaustive, tries=tries, seed=seed, time_limit=time_limit,
+            claim, max_instances, min_instances=min_instances, premise=premise, distance=given,
+            metric="graph" if graph_metric else metric, gaps=values, where=where, max_concepts=max_concepts,
+            exhaustive=exhaustive, effort=effort, tries=tries, seed=seed, time_limit=time_limit,
             jobs=jobs, scheduler=scheduler,
         )  # fmt: skip
         status = OF_VERDICT[finding.status]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from exactlearn.measures.progress import Progress
 from exactlearn.measures.registry import register
 from exactlearn.measures.witnesses import MistakeTree
 from exactlearn_solvers.bits.sets import to_int
+
+if TYPE_CHECKING:
+    from exactlearn_solvers.sat.unknowns import UnknownClass
 
 MAX_REMEMBERED_SETS = 2**22
 
@@ -21,7 +25,7 @@ class Littlestone(Dimension):
     latex = r"\mathrm{Ldim}"
     summary = "Littlestone dimension: the fewest mistakes when the adversary picks the instances"
     respects = "flips"
-    has_certificate = is_stored = is_monotone = True
+    has_certificate = is_stored = is_monotone = has_clauses = True
     ceiling = staticmethod(by_halving)
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:
@@ -41,6 +45,11 @@ class Littlestone(Dimension):
             return MistakeTree(instances[tree[2 * node]], branches)
 
         progress.witness = subtree(1, (1 << len(cls)) - 1)
+
+    def at_least(self, cls: "UnknownClass", k: int) -> int:
+        from exactlearn_solvers.sat.class_bounds import shatters_tree
+
+        return shatters_tree(cls, 0, k)
 
     def loop(self) -> Callable[..., None]:
         from exactlearn_solvers.dimensions.batch import shattered_trees

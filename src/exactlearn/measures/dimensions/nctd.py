@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactlearn.core.errors import InputError
 from exactlearn.measures.dimension import Dimension, DistinctColumns, by_halving
@@ -14,6 +14,9 @@ from exactlearn.measures.subject import Subject
 from exactlearn.measures.witnesses import TeachingMap
 from exactlearn_solvers.bits.sets import Words, pack
 from exactlearn_solvers.runtime.limits import Limits
+
+if TYPE_CHECKING:
+    from exactlearn_solvers.sat.unknowns import UnknownClass
 
 # The negative and the positive label. The last two are numbers that were read as text.
 OPPOSITES = ((0, 1), (-1, 1), ("false", "true"), ("no", "yes"), ("-", "+"), ("0", "1"), ("-1", "1"))
@@ -34,6 +37,12 @@ class NoClashTeaching(Dimension):
 
         samples = progress.run(no_clash_teacher, table.rows, len(table.columns), len(table.labels))
         _settle(table, progress, samples)
+
+    def at_least(self, cls: "UnknownClass", k: int) -> int:
+        """A recursive teacher has no clash, so `rtd` is at least as large."""
+        from exactlearn_solvers.sat.class_bounds import has_hard_core
+
+        return has_hard_core(cls, k)
 
     def loop(self) -> Callable[..., None]:
         from exactlearn_solvers.dimensions.batch import no_clash_teachers

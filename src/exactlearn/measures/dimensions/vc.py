@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.errors import InputError
@@ -9,6 +10,9 @@ from exactlearn.measures.dimension import Dimension, DistinctColumns, by_halving
 from exactlearn.measures.progress import Progress
 from exactlearn.measures.registry import register
 from exactlearn.measures.witnesses import ShatteredSet
+
+if TYPE_CHECKING:
+    from exactlearn_solvers.sat.unknowns import UnknownClass
 
 
 @register
@@ -18,7 +22,7 @@ class VapnikChervonenkis(Dimension):
     latex = r"\mathrm{VCD}"
     summary = "VC dimension: the size of the largest shattered set; needs two labels"
     respects = "flips"
-    has_certificate = is_stored = is_monotone = True
+    has_certificate = is_stored = is_monotone = has_clauses = True
     ceiling = staticmethod(by_halving)
 
     def check(self, cls: ConceptClass) -> None:
@@ -30,6 +34,11 @@ class VapnikChervonenkis(Dimension):
 
         chosen = progress.run(shattered_set, table.rows[:, 0].copy())
         progress.witness = ShatteredSet(tuple(table.cls.instances[x] for x in sorted(table.columns[chosen].tolist())))
+
+    def at_least(self, cls: "UnknownClass", k: int) -> int:
+        from exactlearn_solvers.sat.class_bounds import shatters_some
+
+        return shatters_some(cls, k)
 
     def loop(self) -> Callable[..., None]:
         from exactlearn_solvers.dimensions.batch import shattered_sets

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from exactlearn.measures.registry import register
 from exactlearn.measures.witnesses import Labelling
 from exactlearn_solvers.bits.sets import unpack
 
+if TYPE_CHECKING:
+    from exactlearn_solvers.sat.unknowns import UnknownClass
+
 
 @register
 @dataclass(frozen=True)
@@ -19,7 +23,7 @@ class ExtendedTeaching(Dimension):
     latex = r"\mathrm{XTD}"
     summary = "extended teaching dimension: the most instances that any labelling needs to leave at most one concept"
     respects = "flips"
-    has_certificate = is_stored = is_monotone = True
+    has_certificate = is_stored = is_monotone = has_clauses = True
     ceiling = staticmethod(one_by_one)
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:
@@ -32,6 +36,11 @@ class ExtendedTeaching(Dimension):
         agreeing = unpack(cells[hardest], len(cls)).argmax(axis=1)[np.searchsorted(table.columns, table.first_alike)]
         codes = cls.codes[agreeing, np.arange(len(agreeing))].tolist()
         progress.witness = Labelling({x: table.labels[code] for x, code in zip(cls.instances, codes)})
+
+    def at_least(self, cls: "UnknownClass", k: int) -> int:
+        from exactlearn_solvers.sat.class_bounds import has_hard_row
+
+        return has_hard_row(cls, k, of_class=False)
 
     def loop(self) -> Callable[..., None]:
         from exactlearn_solvers.dimensions.batch import hardest_patterns

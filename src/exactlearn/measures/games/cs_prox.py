@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from exactlearn.measures.subject import Subject
 from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.games.game import Permutations
 
+if TYPE_CHECKING:
+    from exactlearn_solvers.sat.unknowns import UnknownClass
+
 
 @register
 @dataclass(frozen=True)
@@ -29,13 +32,18 @@ class Proximity(QueryGame):
     latex = r"\mathcal{S}_{\mathrm{CS}_{\mathrm{prox}}^d}"
     summary = "contrastive queries: c(x), and any instance with another label within a radius that the learner chose"
     typed_as = "an instance and a radius"
-    needs_distance = takes_eps = has_certificate = is_stored = is_monotone = ends_by_instances = True
+    needs_distance = takes_eps = has_certificate = is_stored = is_monotone = has_clauses = ends_by_instances = True
     query_parts = ("instance", "radius")
     respects = "permutations"
     reply_form = "within"
 
     def rules_on(self, subject: Subject) -> Rules:
         return ProximityRules(subject)
+
+    def at_least(self, cls: "UnknownClass", k: int) -> int:
+        from exactlearn_solvers.sat.class_bounds import forces_contrasts
+
+        return forces_contrasts(cls, 0, k, True)
 
     def on_batch(self, batch: Batch, distance: Distance | None) -> Ints:
         return batch.under(distance, by_radius=True)

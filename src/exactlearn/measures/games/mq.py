@@ -1,6 +1,7 @@
 """Membership queries."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from exactlearn.core.moves import Reply
 from exactlearn.matrices.distances import Distance
@@ -14,6 +15,9 @@ from exactlearn_solvers.games.game import Game
 from exactlearn_solvers.games.replies import ReplyMatrix
 from exactlearn_solvers.runtime.limits import Limits
 
+if TYPE_CHECKING:
+    from exactlearn_solvers.sat.unknowns import UnknownClass
+
 
 @register
 @dataclass(frozen=True)
@@ -21,13 +25,18 @@ class Membership(QueryGame):
     name = "mq"
     latex = r"\mathcal{S}[\mathrm{MQ}]"
     summary = "membership queries: the reply to x is c(x)"
-    takes_eps = has_certificate = is_stored = is_monotone = ends_by_instances = has_one_reply = True
+    takes_eps = has_certificate = is_stored = is_monotone = has_clauses = ends_by_instances = has_one_reply = True
     query_parts = ("instance",)
     respects = "flips"
     reply_form = "label"
 
     def rules_on(self, subject: Subject) -> Rules:
         return MembershipRules(subject)
+
+    def at_least(self, cls: "UnknownClass", k: int) -> int:
+        from exactlearn_solvers.sat.class_bounds import forces_queries
+
+        return forces_queries(cls, 0, k)
 
     def on_batch(self, batch: Batch, distance: Distance | None) -> Ints:
         return batch.depths(batch.cells.reshape(batch.count, batch.instances, 2))

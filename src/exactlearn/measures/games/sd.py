@@ -23,6 +23,7 @@ MAX_CUBE_INSTANCES = 6  # A subset of the cube then fits one word.
 
 if TYPE_CHECKING:
     from exactlearn_solvers.games.searching import Search
+    from exactlearn_solvers.sat.unknowns import UnknownClass
 
 
 @register
@@ -32,13 +33,18 @@ class SelfDirected(QueryGame):
     latex = r"\mathrm{SD}"
     summary = "self-directed complexity: the learner picks each instance, and pays only for a wrong prediction"
     typed_as = "an instance and your prediction"
-    counts_mistakes = has_certificate = is_stored = is_monotone = ends_by_instances = True
+    counts_mistakes = has_certificate = is_stored = is_monotone = has_clauses = ends_by_instances = True
     query_parts = ("instance", "prediction")
     respects = "flips"
     reply_form = "label"
 
     def rules_on(self, subject: Subject) -> Rules:
         return PredictionRules(subject)
+
+    def at_least(self, cls: "UnknownClass", k: int) -> int:
+        from exactlearn_solvers.sat.class_bounds import forces_mistakes
+
+        return forces_mistakes(cls, 0, k)
 
     def on_batch(self, batch: Batch, distance: Distance | None) -> Ints:
         from exactlearn_solvers.mistakes.self_directed import mistake_bounds
