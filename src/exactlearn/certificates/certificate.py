@@ -52,6 +52,28 @@ class Certificate:
         except OSError as error:
             raise InputError(f"cannot write {path}: {error.strerror}") from None
 
+    def to_lean(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        compiled: bool = False,
+        by_name: bool = True,
+        time_limit: float | None = None,
+    ) -> str:
+        """Write a Lean project that proves the bounds, and return the statement of its theorem `result`.
+
+        Writing needs no Lean. `lake build` in the folder checks the theorem.
+
+        Args:
+            folder: Where to write. Only what an earlier export wrote there, and nobody changed, is replaced.
+            compiled: Check by compiled code, which is faster, and adds Lean's compiler to what is trusted.
+            by_name: Name the family, if the Lean library defines it. Otherwise the theorem shows the matrix.
+            time_limit: Seconds for checking the certificate and translating it. By default only the check has a limit.
+        """
+        from exactlearn.certificates.lean.exporting import export
+
+        return export(self.document, folder, compiled, by_name, time_limit).statement
+
     def text(self, max_lines: int | None = readable.MAX_LINES, *, time_limit: float | None = None) -> str:
         """Check the proof, and give it in words.
 

@@ -14,6 +14,7 @@ Engine = Annotated[str, Option(help="auto, search, sat or z3.")]
 TimeLimit = Annotated[float | None, Option(help="Seconds, after which the proved bounds are reported.")]
 MemoryLimit = Annotated[str | None, Option(help="Bytes, or a size such as 500M or 8G. The default is 1.5G.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Compiled = Annotated[bool, Option("--compiled", help="In Lean, check by compiled code, and trust its compiler.")]
 Seed = Annotated[int, Option(help="The seed of the random choices.")]
 
 

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from exactlearn.cli.help import MEASURES
 from exactlearn.cli.inputs import ClassArgument, DistanceOption, Reader, reads_classes
 from exactlearn.cli.learning import Prior, numbers
-from exactlearn.cli.options import Engine, Eps, Goal, Json, MemoryLimit, TimeLimit, bytes_of
+from exactlearn.cli.options import Compiled, Engine, Eps, Goal, Json, MemoryLimit, TimeLimit, bytes_of
 from exactlearn.cli.status import INTERRUPTED, STOPPED
 from exactlearn.core.errors import InputError, Interrupted
 from exactlearn.core.writing import require_apart, require_writable
@@ -31,6 +31,8 @@ def command(
     first_queries: Annotated[bool, Option("--first-queries", help="Also list every optimal first query.")] = False,
     certificate: Annotated[Path | None, Option(metavar="FILE", help="Write a proof of the bounds.")] = None,
     evidence: Annotated[Path | None, Option(metavar="FOLDER", help="Beyond tables: write files for solvers.")] = None,
+    lean: Annotated[Path | None, Option(metavar="FOLDER", help="Write the bounds as a Lean theorem.")] = None,
+    compiled: Compiled = False,
 ) -> None:
     """Compute one measure of one class."""
     from exactlearn.measures.expressions import measure_of
@@ -42,6 +44,12 @@ def command(
         from exactlearn.results.evidence import FILES
 
         outputs += [evidence, *(evidence / name for name in FILES)]
+    if lean is not None:
+        from exactlearn.certificates.lean import exporting
+
+        outputs += exporting.prepare(lean, measure_of(measure))
+    elif compiled:
+        raise InputError("--compiled applies only with --lean")
     require_apart(outputs, [source, reader.coordinates, distance, prior])
     if certificate is not None and not measure_of(measure).has_certificate:
         raise InputError(f"{measure} has a witness or a strategy, which --strategy prints, and no certificate")
@@ -51,7 +59,7 @@ def command(
         result = solve(cls, asked, reader.distance(distance, cls), eps, goal, engine, time_limit, memory)
     except Interrupted as stop:
         print(json.dumps(stop.result.to_dict()) if as_json else stop.result)
-        _discard(stop.result, certificate, evidence)
+        _discard(stop.result, certificate, evidence, lean)
         raise Exit(INTERRUPTED) from None
 
     try:
@@ -61,13 +69,19 @@ def command(
         elif evidence is not None:
             result.evidence.save(evidence)
             evidence = None
-        if certificate is not None:
+        if certificate is not None or lean is not None:
             # Proving the bounds again takes about as long as finding them did.
             seconds = None if time_limit is None else 3 * time_limit + 10
-            result.certificate(time_limit=seconds, memory_limit=memory).save(certificate)
+            proof = result.certificate(time_limit=seconds, memory_limit=memory)
+        if certificate is not None:
+            proof.save(certificate)
             certificate = None
+        if lean is not None:
+            theorem = exporting.export(proof.document, lean, compiled, time_limit=seconds)
+            print(f"note: {exporting.report(theorem, lean)}", file=sys.stderr)
+            lean = None
     finally:
-        _discard(result, certificate, evidence)  # Each is None by now if it was written.
+        _discard(result, certificate, evidence, lean)  # Each is None by now if it was written.
     raise Exit(0 if result.exact else STOPPED)
 
 
@@ -88,7 +102,7 @@ def _print(result: Any, as_json: bool, strategy: bool, first_queries: bool, memo
         print(f"note: {result.evidence}", file=sys.stderr)
 
 
-def _discard(result: Any, certificate: Path | None, evidence: Path | None) -> None:
+def _discard(result: Any, certificate: Path | None, evidence: Path | None, lean: Path | None) -> None:
     """Clear what an earlier run left where this one wrote nothing."""
     if certificate is not None:
         from exactlearn.results import outdated
@@ -98,3 +112,7 @@ def _discard(result: Any, certificate: Path | None, evidence: Path | None) -> No
         from exactlearn.results.evidence import discard
 
         discard(evidence)
+    if lean is not None:
+        from exactlearn.certificates.lean import project
+
+        project.discard(lean)

@@ -1,0 +1,56 @@
+"""A certificate's lemmas and their images under its symmetries. The Lean checker knows no symmetry."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from exactlearn.certificates.checker import set_of
+
+
+@dataclass(frozen=True)
+class Side:
+    """The strategy or the adversary. `serves(set, part)` says whether a bound on the set is one on the part."""
+
+    lemmas: list[dict[str, Any]]
+    symmetries: list[dict[str, Any]]
+    serves: Callable[[int, int], bool]
+
+
+@dataclass(frozen=True)
+class Image:
+    """A lemma with its concepts moved: first by `moves[0]`, and so on. Each move lists the image of each row."""
+
+    side: Side
+    given: dict[str, Any]
+    moves: tuple[list[int], ...] = ()
+
+    @property
+    def bound(self) -> int:
+        return self.given["bound"]
+
+    @cached_property
+    def members(self) -> int:
+        return self.moved(self.given["set"])
+
+    def moved(self, rows: list[int]) -> int:
+        for move in self.moves:
+            rows = [move[row] for row in rows]
+        return set_of(rows)
+
+    def children(self, parts: Iterable[int], is_strong: Callable[[int], bool]) -> list["Image"]:
+        """Its children of a strong enough bound, and each image of one that serves another of these parts."""
+        side, given = self.side, self.given
+        own = [side.lemmas[place] for place in given.get("children", [])]
+        found = [Image(side, child, self.moves) for child in own if is_strong(child["bound"])]
+        if not (generators := [side.symmetries[place]["concepts"] for place in given.get("symmetries", [])]):
+            return found
+        unserved = {part for part in parts if not any(side.serves(child.members, part) for child in found)}
+        for child in found:  # It grows.
+            inner = child.moves[: len(child.moves) - len(self.moves)]
+            for generator in generators if unserved else []:
+                image = Image(side, child.given, (*inner, generator, *self.moves))
+                if served := {part for part in unserved if side.serves(image.members, part)}:
+                    unserved -= served
+                    found.append(image)
+        return found

@@ -1,0 +1,126 @@
+"""The class and the distance of a certificate as Lean terms: by name where the library defines them, or else shown."""
+
+import re
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+from math import floor, inf, lcm
+from typing import Any
+
+from exactlearn.certificates import checker
+from exactlearn.certificates.lean.syntax import Source, comment, listed, raw
+from exactlearn.core.errors import InputError
+from exactlearn.families.parsing import parse
+
+CUBE, LINE, GRID = ("Cube {0}", "hamming"), ("Fin {0}", "gap"), ("Grid {0} {1}", "l1")
+FAMILIES = {  # Those of Definitions.lean, each with the type of its instances and their distance.
+    **dict.fromkeys(["monotone_monomials", "monomials", "clauses", "parities", "decision_lists", "monotone_dnf"], CUBE),
+    **dict.fromkeys(["thresholds", "singletons", "power_set"], LINE),
+    "rectangles": GRID,
+}
+MARGINS = ("slack", "noise")
+
+
+class Subject:
+    """Writes the class into a source, with `table`, its bits, and the theorem `holds` that they are the class.
+
+    Row i of the certificate is bit i, and its columns are the instances in the order of `Listed.all`.
+
+    Attributes:
+        cls, distance, margin: The terms for the statement.
+        instances, labels: The two types.
+        concepts: A list of the concepts in the order of their bits. The term `listed` proves that it is the class.
+    """
+
+    def __init__(self, document: dict[str, Any], game: checker.GameDefinition, source: Source, by_name: bool) -> None:
+        self.game, self.source, self.names = game, source, document.get("names", {})
+        self.lengths, self.margin = _whole_lengths(game)
+        self.distance: str | None = None
+        self.is_named = by_name and not {"replies", "hypotheses"} & game.given.keys() and self._name()
+        if not self.is_named:
+            self._show()
+        self._tabulate()
+
+    def label(self, label: int) -> str:
+        return str(bool(label)).lower() if self.is_named else f"({label})"
+
+    def _name(self) -> bool:
+        """Use the family that the certificate names, if it has this matrix and distance. Lean checks that again."""
+        found = family_of(self.names.get("class", ""), self.game.matrix)
+        if found is None:
+            return False
+        family, arguments = found
+        instances, distance = FAMILIES[family]
+        if self.lengths:
+            self.distance = self._known_distance(distance, arguments)
+            if self.distance is None:
+                return False
+        spelled = " ".join(map(str, arguments))
+        self.cls, self.instances, self.labels = f"({family} {spelled})", f"({instances.format(*arguments)})", "Bool"
+        self._every, self._every_listed = f"({family}.concepts {spelled})", f"({family}.listed {spelled})"
+        self.concepts, self.listed = f"(table.inOrder {self._every})", f"(holds.inOrder {self._every_listed})"
+        return True
+
+    def _known_distance(self, own: str, arguments: list[int]) -> str | None:
+        axes, side = (arguments[0], 2) if own == "hamming" else (1, arguments[0]) if own == "gap" else arguments
+        points = list(product(range(side), repeat=axes))
+        known = {
+            own: lambda x: [sum(abs(a - b) for a, b in zip(x, y)) for y in points],
+            "discrete": lambda x: [int(x != y) for y in points],
+        }
+        for name, row in known.items():
+            self.game.meter.check()
+            rows = map(row, points) if self.margin is not None else map(checker.ranks_of, map(row, points))
+            if all(ours == theirs for ours, theirs in zip(rows, self.lengths)):
+                return name
+        return None
+
+    def _show(self) -> None:
+        game, source = self.game, self.source
+        for key in ("class", "distance", "measure", "instances", "labels"):
+            if key in self.names:
+                entry = self.names[key]
+                source.shown.append(comment(f"{key}: {entry if isinstance(entry, str) else ', '.join(entry)}"))
+        source.show("matrix", "List Int", game.matrix, self.names.get("concepts", ()))
+        self.cls, self.instances, self.labels = f"(ofMatrix {game.m} matrix)", f"(Fin {game.m})", "Int"
+        self.concepts = self._every = f"(rows {game.m} matrix)"
+        self.listed = self._every_listed = f"(ofMatrix.listed {game.m} matrix)"
+        if self.lengths:
+            source.show("distances", "List Nat", self.lengths, self.names.get("instances", ()))
+            self.distance = f"(ofDistances {game.m} distances)"
+
+    def _tabulate(self) -> None:
+        game, source = self.game, self.source
+        source.imports.append("Exactlearn.Families")
+        columns = [
+            listed(f"({self.label(label)}, {raw(cell)})" for label, cell in sorted(game.labels.at(x).items()))
+            for x in range(game.m)
+        ]
+        source.define_list("cells", f"List ({self.labels} × Nat)", columns)
+        source.define("table", f"Table {self.instances} {self.labels}", f"Table.of {game.n} cells")
+        source.prove("holds", f"table.Holds {self.cls}", f"Table.holds {self._every_listed} ({source.evaluate})")
+
+
+def family_of(name: str, matrix: checker.Matrix) -> tuple[str, list[int]] | None:
+    """The family of the library and its arguments, if that is the name and the matrix is its table."""
+    found = re.fullmatch(r"(\w+):([0-9]{1,4}(?:,[0-9]{1,4})*)", name)
+    if found and found[1] in FAMILIES:
+        with suppress(InputError):
+            (cls,) = parse(name)
+            if cls.domain_size == len(matrix[0]) and cls.matrix.tolist() == matrix:
+                return found[1], list(map(int, found[2].split(",")))
+    return None
+
+
+def _whole_lengths(game: checker.GameDefinition) -> tuple[checker.Matrix, int | None]:
+    """Whole numbers for the distance and for the slack or noise, with which the replies are the same."""
+    margin = next((game.given[key] for key in MARGINS if key in game.given), None)
+    if margin is None:
+        return game.ranks, None
+    lengths = game.given["lengths"]
+    finite = {length for row in lengths for length in row if length != inf}
+    unit = lcm(*(Fraction(length).denominator for length in finite))
+    whole = 0 if margin == inf else floor(unit * margin ** (2 if "squared" in game.given else 1))
+    far = int(unit * max(finite)) + whole + 1
+    rows = [[far if length == inf else int(unit * length) for length in row] for row in lengths]
+    return rows, far if margin == inf else whole
