@@ -4,7 +4,7 @@ from operator import eq
 from typing import Any
 
 from exactlearn.certificates import checker
-from exactlearn.certificates.checker import inside, size
+from exactlearn.certificates.checker import inside, rows_of, set_of, size
 from exactlearn.certificates.lean.lemmas import Image, Side
 from exactlearn.certificates.lean.replies import Choice, Replies, Step, Steps
 from exactlearn.certificates.lean.syntax import digits
@@ -33,9 +33,10 @@ class Strategy:
         members, bound, given = lemma.members, lemma.bound, lemma.given
         if "query" not in given:
             return self.ask(members, bound, lemma.children([], lambda own: own < bound), self.promising(members))
-        query = self.game.queries.index((given["query"], given.get("radius", 0)))
-        parts = [members & kept for _, kept in self.replies.table(members)[query]]
-        return self.ask(members, bound, lemma.children(parts, lambda own: own < bound), [query])
+        asked = given["query"], given.get("radius", 0)
+        parts = [lemma.moved(rows_of(part)) for part in self.game.replies(asked, set_of(given["set"])).values()]
+        queries = self.promising(members) if lemma.moves else [self.game.queries.index(asked)]
+        return self.ask(members, bound, lemma.children(parts, lambda own: own < bound), queries)
 
     def promising(self, members: int) -> list[int]:
         """The queries that rule out a concept, those that leave the least first."""
