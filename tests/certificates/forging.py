@@ -47,6 +47,13 @@ GATES = [
     ("ceil(allowed) - 1", "floor(allowed)"),
     ("is_monotone = False", "is_monotone = True"),
     ("1 if definition.takes_eps else 0", "1"),
+    ("if child.bound == self.bound}", "}"),
+    ("if move.of_set(rivals) == rivals]", "]"),
+    ("move.rows[row] == row and ", ""),
+    (" and move.of_set(left) == left", ""),
+    (" if {move.asked[y] for y in allowed} == allowed]", "]"),
+    ("(left, others, most)", "(left, others, max(most - 1, 0))"),
+    ("allowed, most - 1)", "allowed, max(most - 2, 0))"),
     ("if game.takes_distance:", "if False:"),
     ("if lemma.members == game.everyone]", "]"),
     ("self.is_monotone and not self.asks_labellings", "self.is_monotone"),
@@ -166,6 +173,31 @@ def possible_symmetries(rng, matrix):
     yield {"concepts": list(range(n)), "instances": rng.choices(range(m), k=m)}
 
 
+def teaching_offer(module, rng):
+    """A claim of `td` or `rtd` with random cases. Returns it if the checker lets it through, and else None."""
+    m = rng.randint(3, 5)
+    turn = rng.sample(range(m), m)
+    rows = {tuple(rng.choices([0, 1], k=m)) for _ in range(rng.randint(2, 6))}
+    for _ in range(6):
+        rows |= {tuple(row[x] for x in turn) for row in rows}
+    matrix = sorted(map(list, rows))
+    *symmetries, _, _, _ = possible_symmetries(rng, matrix)
+    symmetries = rng.sample(symmetries, min(len(symmetries), 4))
+    cases = [[rng.randrange(m), *range(len(symmetries))] * rng.randrange(2) for _ in range(rng.randrange(6))]
+    hardest = rng.sample(range(len(matrix)), rng.choice([1, rng.randint(1, len(matrix)), len(matrix)]))
+    proof = {"rule": "orbits", "set": hardest, "symmetries": symmetries, "cases": cases, "pairs": []}
+    question = {"format": 2, "measure": rng.choice(["td", "rtd"]), "matrix": matrix, "lower_proof": proof}
+    document = claiming(question, rng.randint(2, 3), 9)
+
+    def steer(left, cuts):
+        proof["pairs"].append(checker.rows_of(left)[:1])
+        return 0, left & -left
+
+    with suppress(module.Rejected):
+        module.read_claim(document, module.Meter(0, 600, progress=False)).orbits(proof, steer)
+        return document
+
+
 class Forger:
     """Offers a checker lemmas about every set, right or wrong, and claims the most that it lets through."""
 
@@ -204,6 +236,8 @@ class Forger:
     def offers(self, side, rows, bound):
         game, rng, earlier, members = self.game, self.rng, self.proved[side], checker.set_of(rows)
         every, moves = list(range(len(earlier))), list(range(len(self.symmetries)))
+        if moves and not game.counts_mistakes:
+            yield {"rule": "image", "children": every, "symmetries": rng.choices(moves, k=rng.randrange(3))}
         if game.counts_mistakes and side == "adversary":
             yield {"rule": "mistakes", "children": every, "symmetries": moves}
         elif game.counts_mistakes:

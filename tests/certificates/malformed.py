@@ -281,3 +281,24 @@ MALFORMED += [
     (mean(symmetries=[TURN | {"queries": [0, 0, 2]}]), "symmetries[0]: queries is not a permutation"),
     (mean([[1, 0], [0, 1]], symmetries=[{"concepts": [1, 0], "queries": [0, 1]}], **GUESSING), "it changes the wins"),
 ]
+
+
+CUBE = [[row >> 2, row >> 1 & 1, row & 1] for row in range(8)]
+FLIPS = [{"concepts": [row ^ flip for row in range(8)], "instances": [0, 1, 2]} for flip in (1, 2, 4)]
+ROTATION = {"concepts": [row >> 1 | (row & 1) << 2 for row in range(8)], "instances": [1, 2, 0]}
+
+
+def orbits(measure, rows, lower, symmetries, *cases):
+    proof = {"rule": "orbits", "set": rows, "symmetries": symmetries, "cases": list(cases), "pairs": []}
+    return wider(measure, CUBE, lower, lower_proof=proof)
+
+
+# The symmetries of the first three keep the matrix, and not the rivals, those that are left, or the allowed instances.
+MALFORMED += [
+    (orbits("rtd", [0, 1, 2], 2, FLIPS), "the pairs end"),
+    (orbits("rtd", [0, 1], 2, [ROTATION, FLIPS[0]], [0, 0]), "the pairs end"),
+    (orbits("td", [0], 3, [ROTATION], [0], [], [0, 0]), "the pairs end"),
+    (orbits("td", [0], 3, [ROTATION], 0), "a case must be a list"),
+    (orbits("td", [0], 3, [ROTATION], [3]), "a case's instance must be an integer"),
+    (orbits("td", [0], 3, [ROTATION], [0, 1]), "a case's symmetries[0] must be an integer"),
+]

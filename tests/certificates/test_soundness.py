@@ -47,6 +47,13 @@ def test_the_rules_prove_the_true_value_and_no_other(measure):
         assert not forger.proves(0, value - 1), question
 
 
+def test_cases_by_orbits_prove_nothing_false():
+    rng = random.Random(0)
+    accepted = list(filter(None, (forging.teaching_offer(checker, rng) for _ in range(150))))
+    assert len(accepted) > 10
+    assert all(map(is_true, accepted))
+
+
 def test_forgeries_are_false_and_rejected():
     for data in FORGERIES:
         assert not is_true(json.loads(data))

@@ -215,7 +215,7 @@ def test_bounds_hold_wherever_a_kernel_is_stopped(measure, steps, monkeypatch):
     cls = families.monotone_dnf(3 if measure == "compression" else 4, 2, 2)
     value = el.solve(cls, measure).value
 
-    def stopped(bounds, kernel, *arguments):
+    def stopped(bounds, kernel, *arguments, **_):
         found = kernel(*arguments, state := np.array([0, steps, bounds.lower, bounds.upper]))
         bounds.lower, bounds.upper = state[2:].tolist()
         bounds.limits.seconds = 0

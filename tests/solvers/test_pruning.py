@@ -12,11 +12,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import brute_force
+import brute_force_dimensions
 import exactlearn as el
 from exactlearn import families
+from exactlearn.certificates import teaching as teaching_proofs
+from exactlearn.measures import dimension, teaching
 from exactlearn.measures.optimal_play import OptimalPlay
 from exactlearn.measures.problem import Problem
 from exactlearn_solvers.bits.sets import pack
+from exactlearn_solvers.dimensions import orbital
 from exactlearn_solvers.mistakes import self_directed
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.search import driver, schedule
@@ -33,6 +37,7 @@ def eager(monkeypatch):
     for name, value in {"PATIENCE": 1, "LONGEST_SLICE": 1, "SYMMETRY_COST": 0, "STABILISER_COST": 0}.items():
         monkeypatch.setattr(schedule, name, value)
     monkeypatch.setattr(driver, "HEAD_START", 0)
+    monkeypatch.setattr(driver, "SLOW", 0)
     monkeypatch.setattr(self_directed, "SLICE", 100)
     monkeypatch.setattr(self_directed, "SYMMETRY_COST", 0)
     monkeypatch.setattr(schedule.Schedule, "_allowance", lambda self, spent: 500_000)
@@ -72,6 +77,67 @@ def test_symmetric_classes_with_eps(eager, goal):
         result = el.solve(matrix, measure, distance, eps, goal)
         assert result.value == brute_force.value(matrix, measure, distance, eps, goal), seed
         assert el.check(result.certificate()), seed
+
+
+def cyclic_class(seed, count=9):
+    """A sparse class that takes many queries, closed under rotation."""
+    rows = np.random.default_rng(seed).random((3, count)) < 0.25
+    return np.unique(np.vstack([np.roll(rows, shift, axis=1) for shift in range(count)]), axis=0).astype(int)
+
+
+def rules_of(certificate, side):
+    return {lemma["rule"] for lemma in certificate.document[side]}
+
+
+def test_the_table_up_to_symmetry(eager, monkeypatch):
+    monkeypatch.setattr(schedule.Schedule, "_allowance", lambda self, spent: 0)  # Covers would leave it little to do.
+    used = {"strategy": set(), "adversary": set()}
+    for seed in range(ROUNDS):
+        matrix, measure = cyclic_class(seed), ["eq", "mq"][seed % 2]
+        result = el.solve(matrix, measure)
+        assert result.value == brute_force.value(matrix, measure), seed
+        certificate = result.certificate()
+        assert certificate.text().startswith("proved"), seed
+        for side, rules in used.items():
+            rules |= rules_of(certificate, side)
+            assert "image" not in rules_of(certificate, side) or certificate.document["format"] == 2
+    assert "image" in used["strategy"] & used["adversary"]
+
+
+@pytest.mark.parametrize("goal", ["hypothesis", "diameter"])
+def test_packings_with_eps(eager, goal):
+    rules = set()
+    for seed in range(ROUNDS):
+        matrix = families.random(14, 12, seed, 0.17).matrix if seed % 2 else cyclic_class(seed)
+        eps = Fraction(1 + (goal == "hypothesis") + seed // 2 % 2, matrix.shape[1])
+        result = el.solve(matrix, "mq", eps=eps, goal=goal)
+        assert result.value == brute_force.value(matrix, "mq", None, eps, goal), seed
+        certificate = result.certificate()
+        assert certificate.text().startswith("proved"), seed
+        rules |= rules_of(certificate, "adversary")
+    assert "packing" in rules
+
+
+@pytest.mark.parametrize("measure", ["td", "rtd"])
+def test_teaching_by_orbits(monkeypatch, measure):
+    monkeypatch.setattr(dimension, "SYMMETRY_COST", 0)
+    monkeypatch.setattr(teaching, "LEAST_MEAN_ORBIT", 1)
+    monkeypatch.setattr(orbital, "PATIENCE", -(2**20))
+    monkeypatch.setattr(teaching_proofs, "PATIENCE", 0)
+    monkeypatch.setattr(teaching_proofs, "WITHOUT_SYMMETRY", 0)
+    splits = 0
+    for seed in range(ROUNDS):
+        matrix, _ = symmetric_class(seed)
+        random = np.random.default_rng(seed)
+        if seed % 4 == 0:  # A linear code, whose stabilisers are large.
+            matrix = np.unique(families.power_set(4).matrix @ random.integers(0, 2, (4, 10)) % 2, axis=0)
+        matrix = np.hstack([matrix, (matrix + seed % 2) % (matrix.max() + 1)]) if seed % 5 == 0 else matrix
+        result = el.solve(matrix, measure)
+        assert result.value == brute_force_dimensions.value(list(map(tuple, matrix.tolist())), measure), seed
+        certificate = result.certificate()
+        assert certificate.text().startswith("proved"), seed
+        splits += sum(map(bool, certificate.document.get("lower_proof", {}).get("cases", [])))
+    assert splits > 0
 
 
 def test_self_directed_with_symmetry(eager):

@@ -21,7 +21,8 @@ MAX_ENTRIES = 2**26  # About what the largest file that the checker reads can ho
 
 # The details of `ASK` are its query and a group, of `PREDICT` its predictions, of `ADVERSARY` and `MISTAKES` a group,
 # and of `COVER` the cover. A group or a cover is logged as its number in a list that Python keeps.
-ASK, PREDICT, ADVERSARY, COUNTING, PACKING, COVER, MISTAKES = range(7)
+# An image has its child's bound. Its details are a path in a `Chain`, and whether that is taken backwards.
+SOLVED_IMAGE, ASK, PREDICT, ADVERSARY, COUNTING, PACKING, COVER, MISTAKES, HARD_IMAGE = range(9)
 
 
 class Lemma(NamedTuple):

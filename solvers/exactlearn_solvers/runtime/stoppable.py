@@ -47,15 +47,20 @@ def new_progress(lower: int, upper: int, steps: int = STEPS_WITHOUT_THREAD) -> C
 
 
 def run(
-    kernel: Callable[..., Any], arguments: tuple[Any, ...], progress: Counters, limits: Limits, name: str
-) -> tuple[Any, BaseException | None]:
-    """Return `kernel(*arguments, progress)`, which is what it had found if it was stopped, and what stopped it."""
+    kernel: Callable[..., Any], arguments: tuple[Any, ...], progress: Counters, limits: Limits, name: str,
+    steps: int = UNLIMITED,
+) -> tuple[Any, BaseException | None]:  # fmt: skip
+    """Return `kernel(*arguments, progress)`, which is what it had found if it was stopped, and what stopped it.
+
+    It also returns after so many `steps`, which is no error.
+    """
+    progress[ALLOWANCE] = min(progress[ALLOWANCE], steps)
     start = progress.copy()
     found = kernel(*arguments, progress)
-    if progress[STEPS] <= progress[ALLOWANCE]:
+    if progress[STEPS] <= progress[ALLOWANCE] or progress[ALLOWANCE] == steps:
         return found, None
     progress[:] = start
-    progress[ALLOWANCE] = UNLIMITED
+    progress[ALLOWANCE] = steps
     running, stop = None, None
     try:
         running = Background(kernel, *arguments, progress)

@@ -43,7 +43,7 @@ def new_arrays(game: Game, limits: Limits) -> SearchArrays:
     first_and_last = game.replies[: game.starts[1]], game.replies[game.starts[-2] :]
     is_partition = all(np.bitwise_count(replies).sum() == items for replies in first_and_last)
     largest_core = min(items, 2 * widest) if kind == EXACT else items
-    log_room = (max(queries, widest) + 2) * (largest_core + HEAD + 3) + 2 * items
+    log_room = (max(queries, widest) + 2) * (largest_core + HEAD + 3) + 4 * (items + HEAD)
     state = np.zeros(1, STATE)
     fields = {
         "kind": kind, "items": items, "words": words, "queries": queries, "query_words": query_words,
@@ -69,6 +69,8 @@ def new_arrays(game: Game, limits: Limits) -> SearchArrays:
         core=np.empty(items, np.int64),
         spare_sets=np.empty(scratch + (widest + 32) * (words + 1) + 2 * query_words + reply_words + 64, np.uint64),
         spare_ints=np.empty(7 * queries + widest + items + 8, np.int64),
+        shelf=np.empty(0, np.uint64),
+        chain=np.empty(0, np.int64),
         memo=new_memo(words, 64 if items * queries < 512 else 4096),
         log=new_log(),
     )

@@ -14,13 +14,16 @@ from exactlearn_solvers.games.searching import Report, confirm
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from exactlearn_solvers.search.allocation import footprint, grown_pairs, new_arrays, with_own_stack
 from exactlearn_solvers.search.frame_symmetry import root_group
-from exactlearn_solvers.search.layout import DECIDED, NEEDS_ROOM, OPEN, SearchArrays
+from exactlearn_solvers.search.layout import DECIDED, NEEDS_ROOM, OPEN, SHIFTING, SearchArrays
 from exactlearn_solvers.search.machine import BUILT, advance, enter
+from exactlearn_solvers.search.packings import new_shelf
 from exactlearn_solvers.search.schedule import Schedule
+from exactlearn_solvers.symmetry.chains import Chain
 from exactlearn_solvers.symmetry.groups import point_orbits
 
 HEAD_START = 50_000_000  # The work that the lower bound has to itself, and ten times more without a time limit.
 UPPER_SHARE = 8
+SLOW = 10_000_000  # The work after which a search gets a shelf of packings, and a table up to symmetry.
 
 
 class Stack:
@@ -58,6 +61,7 @@ class QuerySearch:
         self.game, self.limits = game, limits
         self.details: list[Any] = []
         self.groups = {} if groups is None else groups
+        self.chain: Chain | None = None
         self.stacks = [self._new_stack(new_arrays(game, limits))]
 
     def decide(self, items: Ints, budget: int, status: str = "") -> int:
@@ -108,7 +112,11 @@ class QuerySearch:
         self._make_room(stack, False)
         try:
             confirm(self, items, bound, side)
-            return lemmas.needed(stack.arrays.log, int(stack.arrays.frames["lemma"][0]), self.details, self.limits)
+            proof = lemmas.needed(stack.arrays.log, int(stack.arrays.frames["lemma"][0]), self.details, self.limits)
+            for lemma in proof:
+                if self.chain and lemma.rule in (lemmas.SOLVED_IMAGE, lemmas.HARD_IMAGE):
+                    lemma.details[:] = self.chain.steps(*lemma.details[:2])
+            return proof
         finally:
             stack.arrays, stack.items = stack.arrays._replace(log=lemmas.new_log()), None
             self.details.clear()
@@ -122,8 +130,21 @@ class QuerySearch:
         if status == DECIDED:
             return int(stack.arrays.frames["bound"][0])
         self._make_room(stack, status == NEEDS_ROOM)
+        if stack.work >= SLOW:
+            self._equip(stack)
         stack.schedule.attend(stack.arrays)
         return OPEN
+
+    def _equip(self, stack: Stack) -> None:
+        """Give a slow search its shelf, and the chain of the first group that is found for a root."""
+        added: dict[str, Any] = {}
+        if not len(stack.arrays.shelf) and stack.arrays.state["kind"][0] != SHIFTING:
+            added["shelf"] = new_shelf(self.game.size)
+        if self.chain is None and self.groups:
+            self.chain = Chain(next(iter(self.groups.values())), self.game.size, self.limits)
+            added |= {"chain": self.chain.table} if self.chain.levels else {}
+        for other in self.stacks if added else []:
+            other.arrays = other.arrays._replace(**added)
 
     def _make_room(self, stack: Stack, is_full: bool) -> None:
         """Grow the table and the log as they fill, and a full stack, within the memory limit."""

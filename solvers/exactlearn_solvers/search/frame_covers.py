@@ -11,7 +11,8 @@ from exactlearn_solvers.games import lemmas
 from exactlearn_solvers.runtime.jit import kernel, lean_kernel
 from exactlearn_solvers.search.bounds import by_packing, choose_replies, reach
 from exactlearn_solvers.search.cover import MAX_ITEMS, RUNNING, UNCOVERABLE, Cover, greedy_leftovers, hardest
-from exactlearn_solvers.search.layout import OPEN, SYMMETRIC_IMAGE, SearchArrays, items_of
+from exactlearn_solvers.search.layout import EXACT, OPEN, SYMMETRIC_IMAGE, SearchArrays, items_of
+from exactlearn_solvers.search.packings import by_growing
 from exactlearn_solvers.search.views import prune
 
 MAX_CUT_CELLS = 2**26
@@ -45,7 +46,12 @@ class FrameCovers:
         if frame["budget"] < 3 or arrays.moves[frame["first"]]["count"] == 0 or allowance < view:
             return 0
         cells = int((frame["last"] - frame["first"]) * frame["size"])
-        used = self._pack(arrays, allowance // 2)
+        is_exact, used = arrays.state["kind"][0] == EXACT, 0
+        if len(arrays.shelf):
+            used = _walk(arrays, self.level, allowance // (4 if is_exact else 1)) + 10_000
+        if not is_exact or frame["bound"] != OPEN:
+            return used
+        used += self._pack(arrays, allowance // 2)
         while frame["bound"] == OPEN and used < allowance and (self.cover or self.aims or self.packed):
             cover = self.cover
             if cover is not None:
@@ -141,6 +147,18 @@ def _pack_around(arrays: SearchArrays, level: int, centres: Ints, sizes: Ints, u
             state.depth, state.core_size, frame.bound, frame.lemma = level, core_size, sizes[count - 1], lemma
             break
     return count
+
+
+@lean_kernel
+def _walk(arrays: SearchArrays, level: int, allowance: int) -> int:
+    """Walk among the frame's packings, and settle it if one is large enough. Return the work, which is not counted."""
+    state, frame = arrays.state[0], arrays.frames[level]
+    start = state.work
+    bound, lemma, core_size = by_growing(arrays, frame, 0, start + allowance)
+    if core_size:
+        state.depth, state.core_size, frame.bound, frame.lemma = level, core_size, bound, lemma
+    used, state.work = state.work - start, start
+    return used
 
 
 @kernel

@@ -42,6 +42,7 @@ STATE = _record(
     "core_size",
     "log_room",  # The most that one step can write to the log.
     "centre",  # The item around which the last packing was found.
+    "path",  # To the image of the last set that was looked up, or `NONE`.
 )
 
 # A set on the path from the root, with its *view*: the game cut down to the set, whose items it numbers afresh.
@@ -72,6 +73,7 @@ FRAME = _record(
     "lemma",
     "serial",
     "start",  # The work done before it was entered.
+    "path",  # To the image under which its answer is stored too, or `NONE`.
 )
 
 # A query in a view. Its replies lie in `sets` from `start` on, each after a word with its size.
@@ -79,7 +81,9 @@ FRAME = _record(
 MOVE = _record("query", "start", "count", "loners", "largest", "score", "killer", "is_pruned", "symmetry")
 
 # How often a shortcut was tried at some budget, and what it gained.
-PAYOFF = _record("spreads", "spread_gain", "packings", "packing_gain")
+PAYOFF = _record(
+    "spreads", "spread_gain", "packings", "packing_gain", "growth_gain", "looks", "finds", "frames", "frame_work"
+)  # fmt: skip
 PAYOFFS = 64
 
 
@@ -100,6 +104,8 @@ class SearchArrays(NamedTuple):
     core: Ints
     spare_sets: Words  # Scratch, which no function expects to keep across a call to another.
     spare_ints: Ints
+    shelf: Words  # Of packings, and the table of a `Chain`. Both are empty until the search proves slow.
+    chain: Ints
     memo: Ints
     log: Ints
 

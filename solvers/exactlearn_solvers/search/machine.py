@@ -9,6 +9,7 @@ from exactlearn_solvers.games.memo import UNKNOWN, recall, remember
 from exactlearn_solvers.runtime.jit import inner, lean_kernel
 from exactlearn_solvers.search.bounds import by_counting, by_packing, reach, tighten_branching
 from exactlearn_solvers.search.endgame import one_query, spread, two_queries
+from exactlearn_solvers.search.images import recall_image, remember_image
 from exactlearn_solvers.search.layout import (
     DECIDED,
     EXACT,
@@ -21,6 +22,7 @@ from exactlearn_solvers.search.layout import (
     Record,
     SearchArrays,
 )
+from exactlearn_solvers.search.packings import by_growing, from_shelf
 from exactlearn_solvers.search.sets import clear, first_unfinished, has, list_items
 from exactlearn_solvers.search.views import build_view, prune
 
@@ -34,6 +36,7 @@ def enter(frame: Record, size: int, items: int, first: int, sets_top: int, seria
     frame["first"], frame["sets_top"] = first, sets_top
     frame["serial"], frame["words"] = serial, 0
     frame["failures"], frame["symmetry"], frame["bound"] = NEW, NONE, OPEN
+    frame["path"] = NONE
 
 
 @inner
@@ -55,6 +58,20 @@ def _try_packing(arrays: SearchArrays, frame: Record, item: int) -> None:
             centre = i
     bound, lemma, core_size = by_packing(arrays, frame, centre)
     payoff.packing_gain = min(max(payoff.packing_gain + (30 if core_size else -1), -4), 100)
+    if core_size:
+        _settle(arrays, frame, bound, lemma, core_size)
+
+
+@inner
+def _try_growing(arrays: SearchArrays, frame: Record, core_size: int) -> None:
+    """Try to grow the core of a reply, which is a packing one item short, as long as that has been worth its cost."""
+    state, payoff = arrays.state[0], arrays.payoffs[min(frame.budget, PAYOFFS - 1)]
+    start, saved = state.work, payoff.frame_work // max(payoff.frames, 1)
+    payoff.growth_gain += saved // 16
+    if payoff.growth_gain < 0:
+        return
+    bound, lemma, core_size = by_growing(arrays, frame, core_size, 0)
+    payoff.growth_gain = min(payoff.growth_gain + start - state.work + (16 * saved if core_size else 0), 100 * saved)
     if core_size:
         _settle(arrays, frame, bound, lemma, core_size)
 
@@ -103,6 +120,11 @@ def _decide_reply(arrays: SearchArrays, frame: Record, members: Pointer, size: i
     if bound == UNKNOWN and budget == 2 and state.kind != SHIFTING:
         bound, lemma, core_size = two_queries(arrays, frame, members, items, size)
         remember(at(arrays.memo, 0), items, size, bound, lemma, core, core_size)
+    if bound == UNKNOWN and len(arrays.shelf):
+        bound, lemma, core_size = from_shelf(arrays, items, size, budget)
+    state.path = NONE
+    if bound == UNKNOWN and len(arrays.chain):
+        bound, lemma, core_size = recall_image(arrays, items, size, budget)
     return bound, lemma, core_size
 
 
@@ -224,6 +246,11 @@ def search_until(arrays: SearchArrays, until: int) -> int:
                 at(arrays.core, 0),
                 core_size,
             )
+            if frame.path != NONE:
+                remember_image(arrays, frame)
+            payoff = arrays.payoffs[min(frame.budget, PAYOFFS - 1)]
+            payoff.frames += 1
+            payoff.frame_work += state.work - frame.start
             if state.depth == 0:
                 return DECIDED
             state.depth -= 1
@@ -245,10 +272,14 @@ def search_until(arrays: SearchArrays, until: int) -> int:
                 child = arrays.frames[state.depth]
                 enter(child, size, frame.ints_top, frame.last, frame.sets_top, state.serial)
                 child.budget, child.mask, child.start = frame.budget - 1, place + 1, state.work
+                child.path = state.path
                 continue
         _absorb(arrays, frame, bound, lemma, core_size)
         if bound == frame.budget and frame.failures == 1 and frame.bound == OPEN:
-            _try_packing(arrays, frame, state.centre)
+            if len(arrays.shelf) and core_size == bound + 1:
+                _try_growing(arrays, frame, core_size)
+            if frame.bound == OPEN:
+                _try_packing(arrays, frame, state.centre)
     return PAUSED
 
 

@@ -11,7 +11,7 @@ from exactlearn_solvers.games.game import Game, Groups
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.search.frame_covers import FrameCovers
 from exactlearn_solvers.search.frame_symmetry import FrameSymmetry, root_group
-from exactlearn_solvers.search.layout import EXACT, OPEN, SearchArrays, items_of
+from exactlearn_solvers.search.layout import OPEN, SHIFTING, SearchArrays, items_of
 
 PATIENCE = 200_000  # The work after which a frame counts as slow.
 LONGEST_SLICE = 2_000_000
@@ -70,7 +70,7 @@ class Schedule:
                 self.slow[level:] = [SlowFrame(serial, work - spent[level], FrameCovers(level, self.number))]
         self.credit += (work - self.seen) // 24
         self.seen = work
-        if arrays.state["kind"][0] == EXACT and self._settles_by_covers(arrays, spent):
+        if arrays.state["kind"][0] != SHIFTING and self._settles_by_covers(arrays, spent):
             return
         if spent and (self.slow[0].symmetry or self._wants_symmetry(arrays, work - self.slow[0].start)):
             self._pass_symmetry_down(arrays, spent)

@@ -560,6 +560,14 @@ def moved_query(symmetry: Symmetry, query: Query) -> Query:
     return symmetry.of_query(query)
 
 
+def orbit(point: int, permutations: list[list[int]]) -> set[int]:
+    found, last = {point}, {point}
+    while last:
+        last = {images[one] for images in permutations for one in last} - found
+        found |= last
+    return found
+
+
 def is_one_to_one(pairs: set[tuple[int, int]]) -> bool:
     return len(pairs) == len({old for old, _ in pairs}) == len({new for _, new in pairs})
 
@@ -577,9 +585,18 @@ class Lemma:
         self.members = set_of(self.rows)
         self.children = {child.members: child for child in children if self.can_use(child)}
         self.symmetries = symmetries
+        self.peers = {child.members: child for child in children if child.bound == self.bound}
 
     def can_use(self, child: Lemma) -> bool:
         return False
+
+    def image(self) -> None:
+        """The symmetries, one after the other, map the set of a child of the same bound onto this one."""
+        images = list(self.peers)
+        for symmetry in self.symmetries:
+            self.game.meter.check()
+            images = list(map(symmetry.of_set, images))
+        require(self.members in images, "the set is not the image of a child of the same bound")
 
     def unreached(self, missing: set[Any], every: Iterable[Any], move: Callable[[Symmetry, Any], Any]) -> set[Any]:
         """Take from `missing` all that the lemma's symmetries reach from the rest."""
@@ -722,7 +739,8 @@ class AdversaryLemma(Lemma):
     def packing(self) -> None:
         """Every query has a reply that rules out at most one concept of the set."""
         require(self.game.is_countable, "a packing needs replies that do not change")
-        require(self.game.capacity == 1, "a packing needs a game that only single concepts finish")
+        pairs = map(set_of, combinations(self.rows, 2)) if self.game.eps else ()
+        require(not any(map(self.game.is_finished, pairs)), "two concepts of the packing are finished together")
         good_replies = self.game.index.keeping_all_but_one(self.rows)
         require(not self.game.index.queries_without(good_replies), "a query rules out two of the packing")
         require(self.bound < size(self.members), "the packing is too small")
@@ -785,8 +803,13 @@ def refute_covers(members: int, cuts: list[int], most: int, keep: int, steer: St
 
 SIDES: dict[str, type[Lemma]] = {"strategy": StrategyLemma, "adversary": AdversaryLemma}
 RULES = {  # The fields that a lemma may have besides its rule, set and bound.
-    "strategy": {"ask": "query radius children symmetries", "predict": "steps children"},
+    "strategy": {
+        "ask": "query radius children symmetries",
+        "image": "children symmetries",
+        "predict": "steps children",
+    },
     "adversary": {
+        "image": "children symmetries",
         "reply": "children symmetries",
         "counting": "",
         "packing": "",
@@ -1016,7 +1039,10 @@ class StarNumber(Hereditary):
 
 
 class Teaching(ByRules):
-    rules: ClassVar = {"lower": {"cover": "set pairs"}, "upper": {"samples": "samples"}}
+    rules: ClassVar = {
+        "lower": {"cover": "set pairs", "orbits": "set symmetries cases pairs"},
+        "upper": {"samples": "samples"},
+    }
 
     def plain_upper(self) -> float:
         return self.game.plain_class_cost()
@@ -1027,6 +1053,33 @@ class Teaching(ByRules):
         for row in rows:
             self.refute_samples(self.matrix[row], self.rivals(rows) & ~(1 << row), 0, steer)
 
+    def orbits(self, given: dict[str, Any], steer: Steering | None = None) -> None:
+        """The same for one concept of each orbit. Each of the `cases` is an instance and symmetries, or is empty."""
+        rows, steer = self.concepts(given), steer or read_pairs(given, self.n)
+        known = [read_symmetry(self.game, one) for one in listed(given.get("symmetries"), "symmetries")]
+        cases = iter(listed(given.get("cases"), "cases"))
+        rivals, missing = self.rivals(rows), set(rows)
+        while missing:
+            row = min(missing)
+            missing -= orbit(row, [move.rows for move in known if move.of_set(rivals) == rivals])
+            cuts = [~self.game.labels.at(x)[label] for x, label in enumerate(self.matrix[row])]
+            pending = [(rivals & ~(1 << row), set(range(self.m)), self.too_few)]
+            while pending:
+                self.meter.check(borrow=len(pending) * 100 * (self.m + self.n))
+                left, allowed, most = pending.pop()
+                if not (case := listed(next(cases, []), "a case")):
+                    distinct = dict.fromkeys(left & cuts[x] for x in sorted(allowed))
+                    refute_covers(left, list(distinct), most, 0, steer, self.meter)
+                    continue
+                x = number(case[0], self.m, "a case's instance")
+                moves = [known[i] for i in numbers(case[1:], len(known), "a case's symmetries")]
+                moves = [move for move in moves if move.rows[row] == row and move.of_set(left) == left]
+                group = [move.asked for move in moves if {move.asked[y] for y in allowed} == allowed]
+                # A sample has no instance that cuts as one in the orbit of x does, or else it may as well have x.
+                alike = {left & cuts[y] for y in orbit(x, group)}
+                others = {y for y in allowed if left & cuts[y] not in alike}
+                pending += [(left, others, most), (left & ~cuts[x], allowed, most - 1)]
+
     def rivals(self, rows: list[int]) -> int:
         return self.game.everyone
 
@@ -1036,7 +1089,7 @@ class Teaching(ByRules):
 
 
 class RecursiveTeaching(Teaching):
-    rules: ClassVar = {"lower": {"cover": "set pairs"}, "upper": {"samples": "samples order"}}
+    rules: ClassVar = Teaching.rules | {"upper": {"samples": "samples order"}}
     plain_upper = ByRules.plain_upper
 
     def rivals(self, rows: list[int]) -> int:
@@ -2083,7 +2136,7 @@ def read_lemma_parts(game: GameDefinition, given: Any, fields: str, symmetries: 
     """Check a lemma's fields and its set, and return the symmetries that it uses."""
     rows = numbers(record(given, f"rule set bound {fields}", "it").get("set"), game.n, "set")
     require(len(rows) > 1 and len(set(rows)) == len(rows), "set must list two concepts or more, each once")
-    return [symmetries[i] for i in set(numbers(given.get("symmetries", []), len(symmetries), "symmetries"))]
+    return [symmetries[i] for i in numbers(given.get("symmetries", []), len(symmetries), "symmetries")]
 
 
 def read_step(step: Any, instances: int, name: str) -> tuple[int, int]:

@@ -12,6 +12,7 @@ from exactlearn.certificates.checker import Rejected, halvings
 from exactlearn.certificates.proving import Task, prove
 from exactlearn.certificates.questions import Fields, written_labels
 from exactlearn.certificates.refuting import MAX_CASES, by_cover, by_resolution, rarest
+from exactlearn.certificates.teaching import unteachable
 from exactlearn.core.bounds import Bounds
 from exactlearn.measures.dimension import Dimension, DistinctColumns
 from exactlearn.measures.dimensions.compression import Compression
@@ -51,7 +52,7 @@ def _star(measure: StarNumber, task: Task) -> Fields:
 @prove.register(Teaching)
 @prove.register(RecursiveTeaching)
 def _teaching(measure: Dimension, task: Task) -> Fields:
-    return _sides(task, lambda _: by_cover(task, {"set": _rows(task, task.witness.hardest)}), _samples)
+    return _sides(task, unteachable, _samples)
 
 
 @prove.register

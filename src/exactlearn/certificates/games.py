@@ -23,6 +23,8 @@ RULES = {
     lemmas.PACKING: "packing",
     lemmas.COVER: "cover",
     lemmas.MISTAKES: "mistakes",
+    lemmas.SOLVED_IMAGE: "image",
+    lemmas.HARD_IMAGE: "image",
 }
 USING_SYMMETRY = (lemmas.ASK, lemmas.ADVERSARY, lemmas.MISTAKES)  # The last of their details is a group, or None.
 
@@ -47,7 +49,10 @@ def prove_game(measure: QueryGame, task: Task) -> Fields:
     strategy = play.search.prove(everyone, upper, lemmas.UPPER) if 0 < upper < plain else []
     adversary = play.search.prove(everyone, lower, lemmas.LOWER) if lower > 1 else []
     writer = _Writer(task, play.rules)
+    rules = {RULES[lemma.rule] for lemma in strategy + adversary}
+    is_newer = "image" in rules or ("packing" in rules and "eps" in task.question)
     return {
+        "format": 2 if is_newer else task.question["format"],
         "upper": upper + owed,
         "strategy": list(map(writer.lemma, strategy)),
         "adversary": list(map(writer.lemma, adversary)),
@@ -82,6 +87,8 @@ class _Writer:
             written |= {"cuts": cuts, "pairs": pairs}
             if spare:
                 written |= {"spare": spare, "keep": keep}
+        elif RULES[rule] == "image":
+            written["symmetries"] = list(map(self._place, details))
         group = details[-1] if details and rule in USING_SYMMETRY else None
         if group is not None:
             generators = self._enough_for_queries(group) if rule == lemmas.ADVERSARY else group

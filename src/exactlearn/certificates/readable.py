@@ -111,6 +111,10 @@ class _Side(Wording):
                 yield indent + f"{words} [{self.tags[lemma]}] {self.claim(lemma)}".lstrip()
                 stack.append(getattr(self, lemma.rule)(lemma))
 
+    def image(self, lemma: Lemma) -> Iterator[Line]:
+        for child in lemma.peers.values():
+            yield "a symmetry of the game maps another set onto this one;", child
+
     def cost(self, amount: int) -> str:
         is_mistake = self.game.counts_mistakes or isinstance(self.game, Littlestone)
         return _count(amount, "mistake" if is_mistake else "query")
@@ -259,6 +263,8 @@ class _Adversary(_Side):
         yield self.count(lemma, lemma.bound - 1), None
 
     def packing(self, lemma: AdversaryLemma) -> Iterator[Line]:
+        if self.game.eps:
+            yield "no two of them are close enough to end the game", None
         yield f"every query has a reply that rules out at most one of them, and {len(lemma.rows) - 1} must go", None
 
     def cover(self, lemma: AdversaryLemma) -> Iterator[Line]:

@@ -65,6 +65,11 @@ class _Reasons(Wording):
             hardest = self.concepts(set_of(given["set"]))
             yield f"No {self.too_few} instances tell any one of {hardest} from {rivals}, {reason}."
 
+    def orbits(self, given: Given) -> Iterator[str]:
+        yield from self.cover(given)
+        yield f"It takes one concept of each orbit of the symmetries, and splits {sum(map(bool, given['cases']))} times"
+        yield "by whether a sample meets an orbit of instances, and so may as well have the first of them."
+
     def cases(self, given: Given) -> Iterator[str]:
         yield "Every labelling has one of these samples, which at most one concept fits:"
         pending: list[Any] = [{}]

@@ -1,6 +1,7 @@
 """Proofs that nothing smaller will do: the cases of a cover, and resolution."""
 
 from collections.abc import Callable
+from math import inf
 from typing import Any
 
 from exactlearn.certificates.checker import Variables, rows_of
@@ -25,21 +26,30 @@ def rarest(left: int, cuts: list[int]) -> int:
     return left & -left
 
 
-def by_cover(task: Task, given: Fields, keep: int = 0) -> Fields:
-    """Run the checker's own analysis, and note how it is steered: to the members that the fewest cuts rule out."""
+class TooManyCases(LimitReached):
+    """A cover's analysis is too long."""
+
+
+def by_cover(task: Task, given: Fields, keep: int = 0, rule: str = "cover", patience: float = inf) -> Fields:
+    """Run the checker's own analysis, and note how it is steered: to the members that the fewest cuts rule out.
+
+    A case uses up as much `patience` as it has pairs of cuts.
+    """
     pairs: list[list[int]] = []
 
     def steer(left: int, cuts: list[int]) -> tuple[int, int]:
-        if len(pairs) == MAX_CASES:
-            raise LimitReached(f"the proof of {task.problem} has over {MAX_CASES:,} cases, too many for a certificate")
+        nonlocal patience
+        patience -= len(cuts) ** 2
+        if len(pairs) == MAX_CASES or patience < 0:
+            raise TooManyCases(f"the proof of {task.problem} has over {MAX_CASES:,} cases, too many for a certificate")
         pair = rarest(left, cuts)
         if keep:
             pair |= rarest(left & ~pair, [cut for cut in cuts if not cut & pair])
         pairs.append(rows_of(pair))
         return len(pairs), pair
 
-    task.claim.cover(given, steer)
-    return {"rule": "cover", **given, "pairs": pairs}
+    getattr(task.claim, rule)(given, steer)
+    return {"rule": rule, **given, "pairs": pairs}
 
 
 def by_resolution(task: Task, given: Fields, amend: Callable[[Variables, set[int]], list[int]] | None = None) -> Fields:

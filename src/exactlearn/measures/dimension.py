@@ -19,8 +19,28 @@ from exactlearn.measures.progress import Progress
 from exactlearn.measures.subject import Subject
 from exactlearn.measures.witnesses import Sample
 from exactlearn_solvers.bits.sets import Ints, Words, pack, unpack
+from exactlearn_solvers.games.game import Permutations
+from exactlearn_solvers.runtime.limits import Limits
 
 STEPS_PER_CLASS = 2**18  # A class that needs more leaves the compiled loop, for a search that minds the clock.
+SYMMETRY_COST = 2**22
+
+
+def planes_of(codes: NDArray[Any], labels: int) -> Words:
+    """`rows[concept, plane]` is the set of columns whose label's code has that bit."""
+    planes = range(max(1, (labels - 1).bit_length()))
+    return np.stack([pack(codes & 1 << plane != 0) for plane in planes], axis=1)
+
+
+def class_group(cls: ConceptClass, limits: Limits) -> Permutations:
+    """Permutations of the concepts and then the instances that keep a class, up to the names of each one's labels."""
+    from exactlearn_solvers.games.contrast import cells_of
+    from exactlearn_solvers.symmetry.automorphisms import automorphisms
+
+    if cls.codes.size * len(cls.labels) > limits.memory:
+        return np.empty((0, sum(cls.shape)), np.int32)
+    cells, starts, symbols = cells_of(cls.codes, len(cls.labels))
+    return automorphisms(len(cls), cells, starts, pack(np.ones(len(cls), bool)), limits, symbols)
 
 
 class DistinctColumns:
@@ -40,9 +60,7 @@ class DistinctColumns:
 
     @cached_property
     def rows(self) -> Words:
-        """`rows[concept, plane]` is the set of columns whose label's code has that bit."""
-        planes = range(max(1, (len(self.labels) - 1).bit_length()))
-        return np.stack([pack(self.codes & 1 << plane != 0) for plane in planes], axis=1)
+        return planes_of(self.codes, len(self.labels))
 
     @cached_property
     def cells(self) -> tuple[Words, Ints, Ints]:
@@ -52,6 +70,19 @@ class DistinctColumns:
         if need > self.memory:
             raise TooLarge(f"{self.cls.name} has too many labels: they need a memory limit of {need / 2**20:,.0f} MB")
         return cells_of(self.codes, len(self.labels))
+
+    @property
+    def symmetry_cost(self) -> int:
+        """The steps of a kernel that take about as long as finding the group."""
+        return SYMMETRY_COST * (40_000 + self.cls.codes.size) // 40_000
+
+    def group(self, limits: Limits) -> Permutations:
+        """The class's symmetry, on the concepts and then on these columns."""
+        group, count = class_group(self.cls, limits), len(self.codes)
+        moved = np.searchsorted(self.columns, self.first_alike[group[:, count + self.columns] - count])
+        # Columns that differ only in the names of their labels may have images that are one here.
+        is_permutation = (np.sort(moved, axis=1) == np.arange(len(self.columns))).all(axis=1)
+        return np.hstack([group[:, :count], moved + count])[is_permutation].astype(np.int32)
 
     def samples(self, chosen: Words, order: NDArray[Any] | None = None) -> dict[Hashable, Sample]:
         """Name a set of columns per concept. A kernel that was stopped gives none."""

@@ -40,12 +40,22 @@ class Progress:
             raise self._stop
         self.limits.check(self.report())
 
-    def run(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
-        """Return `kernel(*arguments, counters)`. If it was stopped, that is what it had found, and `check` raises."""
+    def run(self, kernel: Callable[..., Any], *arguments: Any, steps: int | None = None) -> Any:
+        """Return `kernel(*arguments, counters)`. If it was stopped, that is what it had found, and `check` raises.
+
+        It also returns after so many `steps`, and then the job goes on.
+        """
         from exactlearn_solvers.runtime import stoppable
 
         self.check()
         counters = stoppable.new_progress(self.lower, self.upper)
-        found, self._stop = stoppable.run(kernel, arguments, counters, self.limits, self.name)
+        allowed = stoppable.UNLIMITED if steps is None else steps
+        found, self._stop = stoppable.run(kernel, arguments, counters, self.limits, self.name, allowed)
         self.report(counters.item(stoppable.LOWER), counters.item(stoppable.UPPER))
+        return found
+
+    def finish(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
+        """As `run`, for a kernel whose answer is of no use if it was stopped."""
+        found = self.run(kernel, *arguments)
+        self.check()
         return found

@@ -4,12 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from exactlearn.measures.dimension import Dimension, DistinctColumns, by_halving
 from exactlearn.measures.progress import Progress
 from exactlearn.measures.registry import register
+from exactlearn.measures.teaching import is_shown, note, orbital_teacher
 from exactlearn.measures.witnesses import TeachingMap
 
 if TYPE_CHECKING:
+    from exactlearn_solvers.dimensions.orbital import OrbitalTeacher
     from exactlearn_solvers.sat.unknowns import UnknownClass
 
 
@@ -24,19 +28,16 @@ class RecursiveTeaching(Dimension):
     ceiling = staticmethod(by_halving)
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:
-        from exactlearn_solvers.dimensions.teaching_sets import HASTY, THOROUGH, peel
-
-        concepts = table.cls.concepts
-        progress.witness = found = TeachingMap({}, tuple(concepts))
-        for passes in (HASTY, THOROUGH):
-            before = progress.lower
-            samples, order, core = progress.run(peel, table.rows, len(table.columns), passes, True)
-            hardest = found.hardest
-            if progress.lower > before:
-                hardest = tuple(concepts[row] for row in sorted(order[core:].tolist()))
-            progress.witness = found = TeachingMap(table.samples(samples, order) or found.samples, hardest)
-            if progress.lower == progress.upper and found.samples:
-                break
+        progress.witness = TeachingMap({}, tuple(table.cls.concepts))
+        _by_rows(table, progress, table.symmetry_cost)
+        if is_shown(progress):
+            return
+        if teacher := orbital_teacher(table, progress):
+            _by_orbits(table, progress, teacher, is_hasty=True)
+            if not is_shown(progress):
+                _by_orbits(table, progress, teacher, is_hasty=False)
+        else:
+            _by_rows(table, progress)
 
     def at_least(self, cls: "UnknownClass", k: int) -> int:
         from exactlearn_solvers.sat.class_bounds import has_hard_core
@@ -53,3 +54,37 @@ class RecursiveTeaching(Dimension):
         from exactlearn_solvers.dimensions.batch import peelings
 
         return peelings
+
+
+def _by_rows(table: DistinctColumns, progress: Progress, steps: int | None = None) -> None:
+    from exactlearn_solvers.dimensions.teaching_sets import HASTY, THOROUGH, peel
+
+    for passes in (HASTY, THOROUGH):
+        before = progress.lower
+        samples, order, core = progress.run(peel, table.rows, len(table.columns), passes, True, steps=steps)
+        note(table, progress, samples, order, sorted(order[core:].tolist()) if progress.lower > before else None)
+        if is_shown(progress):
+            break
+
+
+def _by_orbits(table: DistinctColumns, progress: Progress, teacher: "OrbitalTeacher", is_hasty: bool) -> None:
+    """As `peel`. A whole orbit goes at once, so that the group keeps the concepts that are left."""
+    left, most = np.ones(len(table.codes), bool), progress.lower
+    order: list[int] = []
+    while left.any():
+        before, is_sure = len(order), True
+        for row in np.unique(teacher.leaders[left]).tolist():
+            size = teacher.size_for(row, left, most, is_hasty)
+            is_sure &= size >= 0
+            if 0 <= size <= most:
+                order += np.flatnonzero(teacher.leaders == row).tolist()
+                left[teacher.leaders == row] = False
+        if len(order) == before:
+            most += 1
+            if is_sure:
+                progress.report(most)
+                note(table, progress, hardest=np.flatnonzero(left).tolist())
+            if is_shown(progress) or most > progress.upper:
+                return
+    progress.report(upper=most)
+    note(table, progress, teacher.teaching, np.array(order))
