@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from itertools import combinations
 
+import networkx as nx
 import numpy as np
 import pytest
 from typer.testing import CliRunner
@@ -88,6 +89,19 @@ def test_side_conditions_hold_of_the_witness():
     rows = {tuple(row) for row in best.witness.matrix.tolist()}
     assert len(rows) <= 6 and all(tuple(np.minimum(one, other)) in rows for one in rows for other in rows)
     assert (best.value, best.proved) == (3, True)
+
+
+def test_a_graph_metric_is_one():
+    best = el.maximize("cs_min + majority", 5, min_instances=5, metric="graph", weights="any", tries=2)
+    graph = nx.from_numpy_array(best.witness.distance == 1)
+    assert (nx.floyd_warshall_numpy(graph) == best.witness.distance).all()
+
+
+def test_the_sat_solver_beats_the_best_so_far():
+    best = el.maximize("rtd / vc", 5, min_instances=5, where="vc <= 2", tries=0)
+    rows = best.witness.matrix.tolist()
+    assert best.value == Fraction(*(brute_force_dimensions.value(rows, name, None) for name in ("rtd", "vc"))) == 1.5
+    assert best.witness.shape[1] == 5
 
 
 def test_the_workers_do_not_change_the_result():

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactlearn.claims.orderings import shortest_paths
 from exactlearn.claims.quantities import is_slow
 from exactlearn.claims.questions import Counterexample, Question
 from exactlearn.claims.universe import Tables, cube
@@ -74,7 +75,7 @@ class Climber:
 
     def drawn_distances(self, count: int, instances: int) -> Ints | None:
         if self.question.every_distance:
-            return self._checked(self.random.integers(NEAR, FAR + 1, (count, instances, instances)))
+            return self._checked(self._gaps(count, instances, instances))
         fixed = self.question.fixed_distance(instances)
         return None if fixed is None else np.array([fixed.values] * count)
 
@@ -159,9 +160,21 @@ class Climber:
         trial.tables[each, rows, x] ^= 1
         if trial.distances is None or not self.question.every_distance:
             return trial
-        trial.distances[each, x, y] = self.random.integers(NEAR, FAR + 1, count)
+        trial.distances[each, x, y] = self._gaps(count)
         return replace(trial, distances=self._checked(trial.distances))
+
+    def _gaps(self, *shape: int) -> Ints:
+        """In a graph, a gap of 1 is an edge and any other is none."""
+        return self.random.integers(*((1, 3) if self.question.on_graphs else (NEAR, FAR + 1)), shape)
 
     def _checked(self, gaps: Ints) -> Ints:
         above = np.triu(gaps, 1)
+        if self.question.on_graphs:
+            return _graph_metrics(above == 1)
         return above + (above.swapaxes(1, 2) if self.question.metric else np.tril(gaps, -1))
+
+
+def _graph_metrics(edges: NDArray[np.bool_]) -> Ints:
+    """The shortest paths of each graph, once its first vertex is joined to those that it could not reach."""
+    edges[:, 0] |= shortest_paths(edges | edges.swapaxes(1, 2))[:, 0] == edges.shape[1]
+    return shortest_paths(edges | edges.swapaxes(1, 2))

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from exactlearn.claims.annealing import Annealer, Landscape, Peak, written_out
-from exactlearn.claims.conditions import properties_of
 from exactlearn.claims.maximum import Maximum
-from exactlearn.claims.questions import Question
-from exactlearn.claims.refutation import _gaps, _sizes, refute
+from exactlearn.claims.refutation import question_of, refute, sizes_between
 from exactlearn.claims.scores import Score, evaluated, for_users, reads_prior, reads_weights
+from exactlearn.claims.searchers import on_sizes
 from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError
@@ -32,16 +31,18 @@ def maximize(
     expression: str,
     max_instances: int | None = None,
     *,
+    min_instances: int = 1,
     weights: str = "uniform",
     prior: str = "uniform",
     premise: str | None = None,
     measures: Mapping[str, MeasureLike] | None = None,
     distance: Any = None,
-    metric: bool = False,
+    metric: bool | str = False,
     gaps: Any = (1, 2, 4),
     where: Any = None,
     max_concepts: int | None = None,
     exhaustive: bool = False,
+    effort: float | None = None,
     tries: int | None = None,
     seed: int = 0,
     time_limit: float | None = None,
@@ -52,22 +53,24 @@ def maximize(
 ) -> Maximum:
     """Look for the binary class on which `expression` is largest. Classes on which it is undefined do not count.
 
-    A local search finds a good class, and `refute` is then asked for a better one. If it shows that the range has
-    none, the result is `proved`. With free weights or a free prior the range is endless, so it never is.
+    A local search finds a good class, and `refute`, with its census and its SAT solver, is asked for a better one.
+    If it shows that the range has none, the result is `proved`. With free weights or a free prior it never is.
 
     Args:
         expression: A number in the language of claims, such as "majority_worst / log2(concepts)".
         max_instances: The most instances of a class. By default 4, or 12 if the weights or the prior are free.
+        min_instances: The fewest instances of a class.
         weights: "uniform", or "any" to search over the instance weights of the learners' costs too.
         prior: "uniform", or "any" to search over the prior of the learners' costs and of `mean` too.
         premise: Text. Only the classes for which it holds count.
         measures: Your own names for models or expressions, which the text may then use.
         distance: For a contrastive measure: a name, a matrix, a function or a graph. By default every distance.
-        metric: Whether to range over every metric, in place of every distance.
+        metric: True for every metric in place of every distance, or "graph" for those of connected graphs.
         gaps: The values of the symmetric distances to try, if a measure reads more of a distance than its order.
         where: Side conditions on the classes, as for `refute`.
         max_concepts: The most concepts of a class.
         exhaustive: Whether to check every class, however long that takes.
+        effort: A factor on the work of the SAT solver that is asked for a better class, as for `refute`.
         tries: The local searches. By default 40, or with a time limit as many as it allows.
         seed: The seed of the local searches.
         time_limit: Seconds, after which the best class so far is returned.
@@ -85,18 +88,17 @@ def maximize(
     any_prior = _is_free("prior", prior, any(map(reads_prior, score.quantities.values())))
     if (is_endless := any_weights or any_prior) and exhaustive:
         raise InputError("no search is exhaustive over every choice of weights or of a prior")
-    if metric and distance is not None:
-        raise InputError("give a distance or ask for every metric, not both")
+    question = question_of(score.at_most(None), where, distance, metric, gaps)
+    least = arguments.whole("min_instances", min_instances)
     if max_instances is None:
-        max_instances = INSTANCES_IF_WEIGHTED if is_endless else INSTANCES
-    contrastive = any(quantity.needs_distance for quantity in score.quantities.values())
-    question = Question(score.at_most(None), properties_of(where), distance, metric, contrastive, _gaps(gaps))
-    sizes = _sizes(arguments.whole("max_instances", max_instances), distance)
+        max_instances = max(least, INSTANCES_IF_WEIGHTED if is_endless else INSTANCES)
+    sizes = sizes_between(least, arguments.whole("max_instances", max_instances), distance)
     most = None if max_concepts is None else arguments.whole("max_concepts", max_concepts)
     landscape = Landscape(score, question, sizes, most, any_weights, any_prior)
     seed = arguments.whole("seed", seed, 0)
     shared = {"distance": distance, "metric": metric, "gaps": question.gaps, "where": where, "max_concepts": most}
-    shared |= {"max_instances": max_instances, "exhaustive": exhaustive, "seed": seed, "progress": progress}
+    shared |= {"min_instances": least, "max_instances": max_instances, "exhaustive": exhaustive, "effort": effort}
+    shared |= {"seed": seed, "progress": progress}
     places: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "executor": executor}
     with arguments.limits(time_limit, None, progress) as limits:
         by_default = TRIES if limits.seconds == math.inf else math.inf
@@ -106,7 +108,8 @@ def maximize(
             if not is_endless:
                 with Workers(**places) as workers:
                     ascent.climb(min(attempts, OPENING_TRIES), workers)
-                ascent.challenge(shared | places, 1.0 if exhaustive or attempts <= OPENING_TRIES else 0.5)
+                is_last = exhaustive or attempts <= OPENING_TRIES
+                ascent.challenge(shared | places, SEARCH_SHARE if is_last else 0.5)
             if not ascent.best.proved:
                 with Workers(**places) as workers:
                     ascent.climb(attempts, workers)
@@ -134,7 +137,7 @@ class _Ascent:
     def result(self) -> Maximum:
         if self.best.proved:
             return self.best
-        trials = f"{self.tried:,} trials on up to {self.landscape.sizes[-1]} instances (seed {self.seed})"
+        trials = f"{self.tried:,} trials on {on_sizes(set(self.landscape.sizes))} (seed {self.seed})"
         return replace(self.best, detail=f"not proved best: a local search made {trials}")
 
     def climb(self, attempts: float, workers: Workers) -> None:
@@ -187,9 +190,10 @@ class _Ascent:
         if not verdict:
             return
         scope = verdict.detail.splitlines()[0].removeprefix("holds for ")
-        self.best = replace(self.best, proved=True, detail=f"proved by checking {scope}")
+        self.best = replace(self.best, proved=True, detail=f"proved for {scope}")
         if self.best.witness is not None:
-            reaching = refute(score.below(self.best.value), time_limit=limits.remaining, **options).witness
+            smaller = options | {"max_instances": self.best.witness.shape[1]}
+            reaching = refute(score.below(self.best.value), time_limit=limits.remaining, **smaller).witness
             if reaching is not None:
                 self._offer(reaching)
 

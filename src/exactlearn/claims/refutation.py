@@ -88,19 +88,10 @@ def refute(
     >>> verdict.status, verdict.witness.shape
     ('refuted', (4, 3))
     """
-    parsed = claim_of(claim, premise, measures)
-    if isinstance(metric, str) and metric != "graph":
-        raise InputError(f"metric must be True, False or 'graph', not {metric!r}")
-    if metric and distance is not None:
-        raise InputError("give a distance or ask for every metric, not both")
-    contrastive = any(quantity.needs_distance for quantity in parsed.quantities.values())
-    question = Question(parsed, properties_of(where), distance, metric, contrastive, _gaps(gaps))
+    question = question_of(claim_of(claim, premise, measures), where, distance, metric, gaps)
     least = arguments.whole("min_instances", min_instances)
     most = max(least, SMALL_RANGE) if max_instances is None else arguments.whole("max_instances", max_instances)
-    required = [n for n in _sizes(most, distance) if n >= least]
-    if not required:
-        under = "" if distance is None else " under this distance"
-        raise InputError(f"no class{under} has from {least} to {most} instances")
+    required = sizes_between(least, most, distance)
     # A function may not know the distances of more instances than the user has thought of.
     glances = max_instances is None and least <= SMALL_RANGE and not exhaustive and isinstance(distance, str | None)
     if effort is not None and not 0 <= arguments.fraction("effort", effort) <= MAX_GAP:
@@ -123,6 +114,23 @@ def refute(
             return _Hunt(replace(question, contrastive=True), plan, workers, limits).verdict()
 
 
+def question_of(claim: Any, where: Any, distance: Any, metric: bool | str, gaps: Any) -> Question:
+    if isinstance(metric, str) and metric != "graph":
+        raise InputError(f"metric must be True, False or 'graph', not {metric!r}")
+    if metric and distance is not None:
+        raise InputError("give a distance or ask for every metric, not both")
+    contrastive = any(quantity.needs_distance for quantity in claim.quantities.values())
+    return Question(claim, properties_of(where), distance, metric, contrastive, _gaps(gaps))
+
+
+def sizes_between(least: int, most: int, distance: Any) -> list[int]:
+    required = [n for n in _sizes(most, distance) if n >= least]
+    if not required:
+        under = "" if distance is None else " under this distance"
+        raise InputError(f"no class{under} has from {least} to {most} instances")
+    return required
+
+
 def _gaps(given: Any) -> tuple[int, ...]:
     gaps = sorted({arguments.whole("a gap", gap) for gap in given}) if isinstance(given, Iterable) else []
     if not gaps or gaps[-1] > MAX_GAP:
@@ -133,7 +141,7 @@ def _gaps(given: Any) -> tuple[int, ...]:
 def _sizes(max_instances: int, distance: Any) -> list[int]:
     most = (distance is not None and size_fixed_by(distance)) or max_instances
     if most > MAX_INSTANCES:
-        raise TooLarge(f"refute takes up to {MAX_INSTANCES} instances, not {most:,}")
+        raise TooLarge(f"a search takes up to {MAX_INSTANCES} instances, not {most:,}")
     return [n for n in range(1, most + 1) if distance is None or universe.distance_on(distance, n) is not None]
 
 

@@ -17,15 +17,18 @@ def command(
     max_instances: Annotated[
         int | None, Option("--max-instances", "-n", help="By default 4, or 12 with any weights or prior.")
     ] = None,
+    min_instances: Annotated[int, Option(help="Search classes from this many.")] = 1,
     max_concepts: Annotated[int | None, Option(help="Search classes up to this many.")] = None,
     weights: Annotated[str, Option(help="uniform, or any to search over the instance weights too.")] = "uniform",
     prior: Annotated[str, Option(help="uniform, or any to search over the prior too.")] = "uniform",
     premise: Annotated[str | None, Option(help="Only classes for which this holds.")] = None,
-    where: Annotated[list[str] | None, Option(help="A side condition, as for refute.")] = None,
+    where: Annotated[list[str] | None, Option(help="Only: intersection-closed, maximum, ample or 'vc <= 2'.")] = None,
     distance: DistanceOption = None,
     metric: Annotated[bool, Option("--metric", help="Every metric, in place of every distance.")] = False,
+    graph_metric: Annotated[bool, Option("--graph-metric", help="Only the metrics of connected graphs.")] = False,
     gaps: Annotated[str, Option(help="Distances to try, if a measure reads more than their order.")] = "1,2,4",
     exhaustive: Annotated[bool, Option("--exhaustive", help="Check every class, even if that is slow.")] = False,
+    effort: Annotated[float | None, Option(help="A factor on the SAT solver's work; 0 is none.")] = None,
     tries: Annotated[int | None, Option(help="Local searches: by default 40, or until the time limit.")] = None,
     seed: Seed = 0,
     time_limit: Annotated[float | None, Option(help="Seconds, after which the best so far is reported.")] = None,
@@ -41,11 +44,12 @@ def command(
     require_writable(save)
     require_apart([save], [distance])
     values: list[Any] = [int(gap) if gap.isdecimal() else gap for gap in gaps.replace(",", " ").split()]
-    given = typed_distance(distance, max_instances or INSTANCES)
+    given = typed_distance(distance, max_instances or max(min_instances, INSTANCES))
     try:
         best = maximize(
-            expression, max_instances, weights=weights, prior=prior, premise=premise, distance=given, metric=metric,
-            gaps=values, where=where, max_concepts=max_concepts, exhaustive=exhaustive, tries=tries, seed=seed,
+            expression, max_instances, min_instances=min_instances, weights=weights, prior=prior, premise=premise,
+            distance=given, metric="graph" if graph_metric else metric, gaps=values, where=where,
+            max_concepts=max_concepts, exhaustive=exhaustive, effort=effort, tries=tries, seed=seed,
             time_limit=time_limit, jobs=jobs, scheduler=scheduler,
         )  # fmt: skip
         status = STOPPED if best.witness is None and not best.proved else 0
