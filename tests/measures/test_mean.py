@@ -99,6 +99,16 @@ def test_many_concepts_and_many_labels():
     check(matrix, random.integers(1, 9, 600).tolist())
 
 
+@pytest.mark.parametrize("kind", ["uniform", "two weights", "whole"])
+def test_good_queries_after_many_poor_ones(kind):
+    random = np.random.default_rng(5)
+    for _ in range(4):
+        matrix = random_game(random, 25, 5, 3, False)
+        prior = PRIORS[kind](random, len(matrix))
+        padded = np.hstack([matrix[:, random.integers(0, 2, 300)], matrix])
+        assert el.solve(padded, "mean(mq)", prior=prior).value == brute.mean(matrix.tolist(), prior)
+
+
 def test_queries_that_rule_out_little():
     random = np.random.default_rng(4)
     for _ in range(20):
