@@ -18,7 +18,7 @@ from exactlearn.measures.expressions import measure_of
 from lean.running import translated
 
 SMALL = ["monotone_monomials:1..4", "monomials:1..4", "clauses:1..4", "parities:1..4", "decision_lists:1..3,0..3"]
-SMALL += ["decision_lists:4,2", "monotone_dnf:1..3,1..3,1..3", "monotone_dnf:4,2,3", "thresholds:1..5"]
+SMALL += ["decision_lists:4,1", "monotone_dnf:1..3,1..3,1..3", "monotone_dnf:4,2,3", "thresholds:1..5"]
 SMALL += ["singletons:1..5", "power_set:1..4", "rectangles:1..2,1..4", "rectangles:3,2"]
 
 

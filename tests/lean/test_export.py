@@ -41,6 +41,7 @@ def test_the_library_proves_all_that_it_uses():
         ("thresholds:10", "mq", {"eps": "1/4"}, "(mq (thresholds 10) (.hypothesis (1/4))).Is 2"),
         ("singletons:3", "cs_prox", {"distance": "discrete"}, "(cs_prox (singletons 3) discrete).Is 1"),
         ("monomials:2", "sd", {"time_limit": 0}, "(sd (monomials 2)).Between 1 4"),
+        ("decision_lists:4,0", "mq", {}, "(mq (ofMatrix 16 matrix)).Is 1"),
         ("mastermind:1,3", "mq", {}, "(mq (ofMatrix 3 matrix)).Is 2"),
         ("singletons:2", "cs_min", {"distance": [[0, 0], [1, 0]]}, "(ofDistances 2 distances)).Is 1"),
     ],

@@ -19,6 +19,8 @@ FAMILIES = {  # Those of Definitions.lean, each with the type of its instances a
     "rectangles": GRID,
 }
 MARGINS = ("slack", "noise")
+# Lean runs through all of about (4m)^m decision lists, far more than there are concepts. So only these m are named.
+MOST_LIST_VARIABLES, MOST_LIST_VARIABLES_COMPILED = 3, 4
 
 
 class Subject:
@@ -50,6 +52,9 @@ class Subject:
         if found is None:
             return False
         family, arguments = found
+        most = MOST_LIST_VARIABLES_COMPILED if self.source.is_compiled else MOST_LIST_VARIABLES
+        if family == "decision_lists" and arguments[0] > most:
+            return False
         instances, distance = FAMILIES[family]
         if self.lengths:
             self.distance = self._known_distance(distance, arguments)

@@ -120,18 +120,77 @@ theorem decision_lists.listed (m k c) : c ∈ concepts m k ↔ decision_lists m 
   exact ⟨fun ⟨default, _, rules, h, e⟩ => ⟨rules, default, h.1, h.2.1, e.symm⟩,
     fun ⟨rules, default, short, few, e⟩ => ⟨default, Listed.complete _, rules, ⟨short, few, fun _ _ => all _⟩, e.symm⟩⟩
 
-/-- The lists of 1 to `n` of the values. -/
-def someOf (values : List α) (n : Nat) : List (List α) := (listsOf values (fun _ => true) n).filter (1 ≤ ·.length)
+/-- The sublists of at most `n` values. -/
+def chosen : List α → Nat → List (List α) :=
+  fold (fun a rest n => Nat.casesOn n [[]] fun less => fold (fun l more => (a :: l) :: more) (rest n) (rest less))
+    fun _ => [[]]
 
-theorem mem_someOf {values : List α} {n l} : l ∈ someOf values n ↔ (1 ≤ l.length ∧ l.length ≤ n) ∧ ∀ a ∈ l, a ∈ values := by
-  rw [someOf, List.mem_filter, mem_listsOf rfl fun _ _ => id, decide_eq_true_eq]
-  exact ⟨fun h => ⟨⟨h.2, h.1.1⟩, h.1.2.2⟩, fun h => ⟨⟨h.1.2, rfl, h.2⟩, h.1.1⟩⟩
+theorem chosen_succ (a : α) (rest n) : chosen (a :: rest) (n + 1) = (chosen rest n).map (a :: ·) ++ chosen rest (n + 1) := by
+  show fold _ (chosen rest (n + 1)) (chosen rest n) = _
+  induction chosen rest n <;> simp_all
+
+theorem chosen_sound {values l : List α} {n} (h : l ∈ chosen values n) : l.length ≤ n ∧ ∀ a ∈ l, a ∈ values := by
+  induction values generalizing l n with
+  | nil => cases List.mem_singleton.1 h; simp
+  | cons a rest ih =>
+    cases n with
+    | zero => cases List.mem_singleton.1 h; simp
+    | succ n =>
+      rw [chosen_succ, List.mem_append, List.mem_map] at h
+      obtain ⟨l, h, rfl⟩ | h := h <;> have := ih h <;> grind
+
+open Classical in
+theorem chosen_complete {values l : List α} {n} (short : l.length ≤ n) (sub : ∀ a ∈ l, a ∈ values) :
+    ∃ l' ∈ chosen values n, ∀ a, a ∈ l' ↔ a ∈ l := by
+  induction values generalizing l n with
+  | nil => exact ⟨[], List.mem_singleton_self _, fun a => ⟨nofun, sub a⟩⟩
+  | cons a rest ih =>
+    cases n with
+    | zero => exact ⟨[], List.mem_singleton_self _, by simp_all⟩
+    | succ n =>
+      rw [chosen_succ]
+      by_cases used : a ∈ l
+      · have fewer : (l.filter (· ≠ a)).length < l.length := List.length_filter_lt_length_iff_exists.2 ⟨a, used, by simp⟩
+        have ⟨l', mem, same⟩ := @ih (l.filter (· ≠ a)) n (by omega) (by grind)
+        exact ⟨a :: l', List.mem_append_left _ (List.mem_map_of_mem mem), by grind⟩
+      · exact (ih short (by grind)).imp fun _ h => ⟨List.mem_append_right _ h.1, h.2⟩
+
+/-- The sublists of 1 to `n` values. -/
+def someOf (values : List α) (n : Nat) : List (List α) := gather (chosen values n) fun l => pick l.isEmpty [] [l]
+
+theorem mem_someOf {values l : List α} {n} : l ∈ someOf values n ↔ l ∈ chosen values n ∧ 1 ≤ l.length := by
+  cases l <;> simp [someOf] <;> grind
+
+theorem someOf_complete {values l : List α} {n} (length : 1 ≤ l.length ∧ l.length ≤ n) (sub : ∀ a ∈ l, a ∈ values) :
+    ∃ l' ∈ someOf values n, ∀ a, a ∈ l' ↔ a ∈ l :=
+  have ⟨l', mem, same⟩ := chosen_complete length.2 sub
+  have ⟨a, ha⟩ := List.exists_mem_of_length_pos length.1
+  ⟨l', mem_someOf.2 ⟨mem, List.length_pos_of_mem ((same a).2 ha)⟩, same⟩
 
 def monotone_dnf.concepts (m s z : Nat) : List (Cube m → Bool) :=
   each (someOf (someOf (List.finRange m) z) s) fun terms x => exist terms fun term => every term x
 
 theorem monotone_dnf.listed (m s z c) : c ∈ concepts m s z ↔ monotone_dnf m s z c := by
-  simp [concepts, monotone_dnf, mem_someOf, eq_comm (a := c), and_assoc]
+  simp only [concepts, each_eq, exist_eq, every_eq, List.mem_map]
+  constructor
+  · rintro ⟨terms, mem, rfl⟩
+    have ⟨mem, filled⟩ := mem_someOf.1 mem
+    refine ⟨terms, ⟨filled, (chosen_sound mem).1⟩, fun term own => ?_, rfl⟩
+    have ⟨mem, filled⟩ := mem_someOf.1 ((chosen_sound mem).2 term own)
+    exact ⟨filled, (chosen_sound mem).1⟩
+  · rintro ⟨terms, length, sizes, rfl⟩
+    have sorted (term) (own : term ∈ terms) := someOf_complete (sizes term own) fun i _ => List.mem_finRange i
+    have ⟨terms', mem, same⟩ := someOf_complete (values := someOf (List.finRange m) z) (n := s)
+      (l := terms.pmap (fun _ h => h.choose) sorted) (by simpa using length) fun _ listed => by
+        obtain ⟨term, own, rfl⟩ := List.mem_pmap.1 listed
+        exact (sorted term own).choose_spec.1
+    refine ⟨terms', mem, funext fun x => Bool.eq_iff_iff.2 ?_⟩
+    simp only [List.any_eq_true, List.all_eq_true, same, List.mem_pmap]
+    constructor
+    · rintro ⟨_, ⟨term, own, rfl⟩, all⟩
+      exact ⟨term, own, fun i hi => all i (((sorted term own).choose_spec.2 i).2 hi)⟩
+    · rintro ⟨term, own, all⟩
+      exact ⟨_, ⟨term, own, rfl⟩, fun i hi => all i (((sorted term own).choose_spec.2 i).1 hi)⟩
 
 /-! ## On a line and on a grid -/
 
