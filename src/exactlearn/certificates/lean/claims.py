@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from exactlearn.certificates import checker
-from exactlearn.certificates.lean import games
+from exactlearn.certificates.lean import dimensions, games, means
 from exactlearn.certificates.lean.subject import Subject
 from exactlearn.certificates.lean.syntax import Source
 from exactlearn.core.errors import InputError, TooLarge
@@ -16,6 +16,7 @@ from exactlearn.core.errors import InputError, TooLarge
 # A prover adds to the subject's source, and returns a `Measure` and a proof of `Between lower upper` for it.
 Prover = Callable[[dict[str, Any], Subject], tuple[str, str]]
 PROVERS: dict[str, Prover] = dict.fromkeys(games.MEASURES, games.prove_game)
+PROVERS |= {"vc": dimensions.prove_vc, "rtd": dimensions.prove_rtd, "mean": means.prove_mean}
 
 OPTIONS = "set_option autoImplicit false\nset_option maxRecDepth 100000\nset_option maxHeartbeats 0"
 ONE_AT_A_TIME = "set_option Elab.async false"  # Or the memory would grow with the number of cores.
@@ -41,6 +42,8 @@ def require_known(fields: Mapping[str, Any]) -> None:
     if name not in PROVERS:
         known = ", ".join(known for known in PROVERS if known != "model")
         raise InputError(f"{name} cannot be exported to Lean, which has {known} and your own query models")
+    if name == "mean":
+        means.require_known(fields)
     for key, value in ("ties", "first"), ("hypotheses", "all"):
         if isinstance(fields.get(key), str) and fields[key] == value:
             raise InputError(f"{name}({key}={value}) cannot be exported to Lean")

@@ -5,13 +5,11 @@ from typing import Any
 
 from exactlearn.certificates import checker
 from exactlearn.certificates.lean.adversary import Adversary
-from exactlearn.certificates.lean.replies import Choice, Replies, Step
+from exactlearn.certificates.lean.replies import Choice, Replies
 from exactlearn.certificates.lean.strategy import Strategy
 from exactlearn.certificates.lean.subject import MARGINS, Subject
-from exactlearn.certificates.lean.syntax import Source, digits, listed, raw
+from exactlearn.certificates.lean.syntax import CHECKS_AT_ONCE, Source, digits, listed, raw
 
-CHECKS_AT_ONCE = 1000  # Of one query or one reply, in one theorem.
-STEPS_AT_ONCE = 64  # In one definition.
 PLAIN = {  # The library's name for the game of each measure.
     "mq": "membership",
     "cs_min": "minimumDistance",
@@ -35,7 +33,7 @@ def prove_game(document: dict[str, Any], subject: Subject) -> tuple[str, str]:
     source.define("game", "BitGame", f"table.game {table} ending")
     asks, answers = Strategy(document, replies, upper).steps, Adversary(document, replies, lower).steps
     for name, rule, steps in ("strategy", "ask", asks), ("adversary", "answer", answers):
-        source.define(name, "Steps", _tree(source, name, steps))
+        source.define_steps(name, steps)
         at_once = CHECKS_AT_ONCE * len(steps) // max(steps.checks, 1) if game.is_monotone else 1
         source.check_below(f"{name}_checked", f"game.{rule} {name}", len(steps), at_once)
     checked = f"strategy_checked adversary_checked {lower} {upper} ({source.evaluate}) ({source.evaluate})"
@@ -107,12 +105,3 @@ def _packed(choice: Choice, count: int) -> str:
     free = next((j for j, (cost, _) in enumerate(choice) if not cost), len(choice))
     bits = digits([(kept, 1 << count) for _, kept in choice])
     return f"Choice.packed {' '.join(map(raw, (count, len(choice), free, bits)))}"
-
-
-def _tree(source: Source, name: str, steps: list[Step]) -> str:
-    if not steps:
-        return ".nil"
-    halves = [_tree(source, f"{name}_{half}", steps[half::2]) for half in (1, 2)]
-    if len(steps) > STEPS_AT_ONCE:
-        halves = [source.define(f"{name}_{half}", "Steps", term) for half, term in zip((1, 2), halves)]
-    return f"(.node {' '.join(map(raw, steps[0]))}\n  {' '.join(halves)})"

@@ -65,10 +65,13 @@ class Step(NamedTuple):
 class Steps(list[Step]):
     checks = 0
 
-    def add(self, step: Step, checks: int) -> int:
-        """Return the digit by which later steps name this one."""
+    def charge(self, checks: int) -> None:
         self.checks += checks
         if self.checks > MAX_CHECKS:
             raise TooLarge(f"in Lean the proof would check over {MAX_CHECKS:,} replies")
+
+    def add(self, step: Step, checks: int) -> int:
+        """Return the digit by which later steps name this one."""
+        self.charge(checks)
         self.append(step)
         return len(self)

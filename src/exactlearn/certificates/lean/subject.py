@@ -38,7 +38,7 @@ class Subject:
         self.game, self.source, self.names = game, source, document.get("names", {})
         self.lengths, self.margin = _whole_lengths(game)
         self.distance: str | None = None
-        self.is_named = by_name and not {"replies", "hypotheses"} & game.given.keys() and self._name()
+        self.is_named = by_name and not {"replies", "hypotheses", "prior"} & document.keys() and self._name()
         if not self.is_named:
             self._show()
         self._tabulate()

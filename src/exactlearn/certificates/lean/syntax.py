@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+CHECKS_AT_ONCE = 1000  # Of one query or one reply, in one theorem.
+STEPS_AT_ONCE = 64  # In one definition.
 LIST_PART = 32  # Lean reads a long literal slowly, so lists are defined in parts.
 
 
@@ -62,6 +64,17 @@ class Source:
             part = "".join(f"\n  .cons ({entry}) <|" for entry in entries[start : start + LIST_PART])
             rest = self.define(f"{name}{start}", f"List ({kind})", f"{part} {rest}")
         return self.define(name, f"List ({kind})", rest)
+
+    def define_steps(self, name: str, steps: Sequence[Sequence[int]]) -> str:
+        return self.define(name, "Steps", self._tree(name, steps))
+
+    def _tree(self, name: str, steps: Sequence[Sequence[int]]) -> str:
+        if not steps:
+            return ".nil"
+        halves = [self._tree(f"{name}_{half}", steps[half::2]) for half in (1, 2)]
+        if len(steps) > STEPS_AT_ONCE:
+            halves = [self.define(f"{name}_{half}", "Steps", term) for half, term in zip((1, 2), halves)]
+        return f"(.node {' '.join(map(raw, steps[0]))}\n  {' '.join(halves)})"
 
     def show(self, name: str, kind: str, entries: Sequence[list[Any]], notes: Sequence[str] = ()) -> str:
         """Define a list that the statement mentions, with an entry on each line."""
