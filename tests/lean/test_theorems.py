@@ -20,7 +20,7 @@ from exactlearn.certificates.lean import claims
 from exactlearn.cli import app
 from lean.running import STANDARD_AXIOMS, axioms, translated
 
-GAMES_IN_LEAN = [document for document in map(json.loads, FORGERIES) if document["measure"] in claims.PROVERS]
+FORGERIES_IN_LEAN = [document for document in map(json.loads, FORGERIES) if document["measure"] in claims.PROVERS]
 
 
 class CoveringForger(Forger):
@@ -103,8 +103,8 @@ def test_a_true_proof_does_not_prove_another_statement(lean):
 
 
 def test_each_forgery_fails(lean):
-    assert len(GAMES_IN_LEAN) > 40
-    lean.rejects(list(map(translated, GAMES_IN_LEAN)))
+    assert len(FORGERIES_IN_LEAN) > 40
+    lean.rejects(list(map(translated, FORGERIES_IN_LEAN)))
 
 
 def test_names_stay_text(lean):
