@@ -14,7 +14,7 @@ from exactlearn_solvers.symmetry import bliss
 
 MAX_EDGES = 1_500_000
 MAX_RENAMED = 4  # More symbols are seldom symmetric, and keeping them in place lets a small sample do.
-MAX_OVERLAPS = 2**28
+MAX_OVERLAPS = 2**29
 FIRST_SAMPLE = 24  # Items, and close columns per column.
 
 
