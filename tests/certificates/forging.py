@@ -80,7 +80,7 @@ GATES = [
     ("entries if inside(kept, sample)]", "entries]"),
     ("tuple(x if self.given else (x, labelling[x])", "tuple((x, labelling[x])"),
     ("least > 2 * self.too_few", "least >= 2 * self.too_few"),
-    ("halvings(self.n)) < self.n", "halvings(self.n)) <= self.n"),
+    ("bit_length()) < self.n", "bit_length()) <= self.n"),
     (" + sum(len(set(row)) == 1 for row in self.matrix)", ""),
     ("not 0 < distance[x][y] ==", "not 0 <= distance[x][y] =="),
     ("== distance[y][x] <= shortest", "== distance[y][x]"),

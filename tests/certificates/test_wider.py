@@ -72,3 +72,22 @@ def test_a_users_code_is_carried_as_its_replies(measure, eps, eager_search):
     document = told(el.solve(family("monomials:3"), measure, eps=eps))
     assert document["measure"] == "model"
     assert "carries its own game" in el.check(document).statement
+
+
+# With their rotations, a class like that of Chen, Cheng and Tang. A SAT solver chose them.
+NECKLACES = """000100010001 000100010101 000101010101 000101010111 000101011001 000101011101 000101011111 001010101011
+001010101111 010101010111 010101011111"""
+
+
+@pytest.mark.parametrize(("measure", "value"), [("vc", 3), ("rtd", 5)])
+def test_rtd_two_above_vc(measure, value):
+    rows = sorted({tuple(map(int, word[k:] + word[:k])) for word in NECKLACES.split() for k in range(12)})
+    assert told(el.solve(rows, measure))["value"] == value
+
+
+@pytest.mark.parametrize("claim", ["rtd <= td - 1", "mean(mq) >= nonadaptive(mq)", "star + xtd <= mq_eq + nctd"])
+def test_a_counterexample_has_a_proof_of_each_value(claim):
+    finding = el.refute(claim)
+    values = [Fraction(certificate.document["value"]) for certificate in finding.certificates() if el.check(certificate)]
+    assert len(values) > 1
+    assert values == [result.value for result in finding.results]

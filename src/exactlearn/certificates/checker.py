@@ -1072,7 +1072,7 @@ class Teaching(ByRules):
                     refute_covers(left, list(distinct), most, 0, steer, self.meter)
                     continue
                 x = number(case[0], self.m, "a case's instance")
-                moves = [known[i] for i in numbers(case[1:], len(known), "a case's symmetries")]
+                moves = [known[i] for i in set(numbers(case[1:], len(known), "a case's symmetries"))]
                 moves = [move for move in moves if move.rows[row] == row and move.of_set(left) == left]
                 group = [move.asked for move in moves if {move.asked[y] for y in allowed} == allowed]
                 # A sample has no instance that cuts as one in the orbit of x does, or else it may as well have x.
@@ -1392,7 +1392,7 @@ class BestDistance(ByRules):
             self.meter.check()
             contrasts = {(row[x], y, label) for row in self.matrix for y, label in enumerate(row) if label != row[x]}
             most = max(most, len(contrasts) + sum(len(set(row)) == 1 for row in self.matrix))
-        require(most ** min(self.too_few, halvings(self.n)) < self.n, f"a query may have {most} replies")
+        require(most ** min(self.too_few, self.n.bit_length()) < self.n, f"a query may have {most} replies")
 
     def mistakes(self, given: dict[str, Any]) -> None:
         """With two labels, a self-directed learner gets a reply for two mistakes: one at x, and one at the contrast."""
@@ -2136,7 +2136,8 @@ def read_lemma_parts(game: GameDefinition, given: Any, fields: str, symmetries: 
     """Check a lemma's fields and its set, and return the symmetries that it uses."""
     rows = numbers(record(given, f"rule set bound {fields}", "it").get("set"), game.n, "set")
     require(len(rows) > 1 and len(set(rows)) == len(rows), "set must list two concepts or more, each once")
-    return [symmetries[i] for i in numbers(given.get("symmetries", []), len(symmetries), "symmetries")]
+    used = numbers(given.get("symmetries", []), len(symmetries), "symmetries")
+    return [symmetries[i] for i in (used if given["rule"] == "image" else set(used))]  # Repeats would cost time.
 
 
 def read_step(step: Any, instances: int, name: str) -> tuple[int, int]:
