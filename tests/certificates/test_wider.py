@@ -85,9 +85,11 @@ def test_rtd_two_above_vc(measure, value):
     assert told(el.solve(rows, measure))["value"] == value
 
 
-@pytest.mark.parametrize("claim", ["rtd <= td - 1", "mean(mq) >= nonadaptive(mq)", "star + xtd <= mq_eq + nctd"])
+@pytest.mark.parametrize("claim", ["rtd <= td - 1", "mean(mq) >= nonadaptive(mq)", "star + xtd < mq_eq + nctd"])
 def test_a_counterexample_has_a_proof_of_each_value(claim):
     finding = el.refute(claim)
-    values = [Fraction(certificate.document["value"]) for certificate in finding.certificates() if el.check(certificate)]
+    values = [
+        Fraction(certificate.document["value"]) for certificate in finding.certificates() if el.check(certificate)
+    ]
     assert len(values) > 1
     assert values == [result.value for result in finding.results]

@@ -28,7 +28,7 @@ class Finding(Verdict):
     stopped: bool = False
 
     def certificates(self) -> list[Any]:
-        """A certificate for each value in the counterexample."""
+        """A certificate for each measure's value in the counterexample."""
         return [
             result.certificate()
             for result in self.results
