@@ -12,11 +12,13 @@ CONFLICTS_PER_SLICE = 2000
 BYTES_PER_CLAUSE = 200
 
 
-def satisfiable(solver: Any, limits: Limits, assumptions: Sequence[int] = ()) -> bool:
+def satisfiable(
+    solver: Any, limits: Limits, assumptions: Sequence[int] = (), conflicts: int = CONFLICTS_PER_SLICE
+) -> bool:
     """Solve in slices of conflicts, which every back end honours, and look at the clock between them."""
     while True:
         limits.check()
-        solver.conf_budget(CONFLICTS_PER_SLICE)
+        solver.conf_budget(conflicts)
         # Told to expect an interrupt, python-sat leaves SIGINT to Python.
         if (answer := solver.solve_limited(assumptions, expect_interrupt=True)) is not None:
             return answer

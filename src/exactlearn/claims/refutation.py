@@ -192,6 +192,8 @@ class _Hunt:
             is_alone = busy == [census] and not ground.open
             if not (found := searcher.turn(math.inf if is_alone else max(SHORTEST_TURN, searcher.spent / 2))):
                 continue
+            if searcher is census and self.found and self.found[0].shape[::-1] < found[0].shape[::-1]:
+                return  # The others have tried a distance that the census does not.
             self.found = found
             if searcher is census:
                 self.is_smallest = all(n in ground.settled for n in ground.sizes if n < found[0].shape[1])

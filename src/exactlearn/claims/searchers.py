@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Any
 
 from exactlearn.claims import synthesis, universe
@@ -30,7 +30,9 @@ BUDGET = 2_000_000
 SMALL_RANGE, SMALL_RANGE_FACTOR = 4, 8
 CHUNK, SLOW_CHUNK = 4096, 128
 MAX_EXHAUSTIVE = 100_000_000
-LEAST_EFFORT, GROWTH = 5000, 3  # Of a formula's first attempt, and from each to the next.
+LEAST_EFFORT, GROWTH = 5000, 2  # Of a formula's first attempt, and from each to the next.
+TURN_SPAN = 2  # A turn takes the formulas that are due within this factor of the first.
+MAX_PLACE = 4  # The cases after this many share alike.
 MAX_COUNTED_CONCEPTS = 256  # Of a synthesised class, if the claim counts them.
 CLIMB_EFFORT = 1000
 FEW_CONCEPTS = 16
@@ -221,7 +223,7 @@ def _check(task: tuple[Question, Words, int, float, float]) -> tuple[int, int, i
 
 @dataclass
 class _Formula:
-    """The next attempt on one formula. It comes due later by a factor of `weight`."""
+    """The next attempt on one formula. Its group makes it come due later by a factor of `weight`."""
 
     attempt: Attempt
     case: int
@@ -232,16 +234,12 @@ class _Formula:
     def instances(self) -> int:
         return self.attempt.group.columns
 
-    @property
-    def due(self) -> float:
-        return self.attempt.effort * self.weight
-
 
 class Synthesis(Searcher):
     """A formula per size, case and group. Those that stay open come again with more effort and another seed.
 
     The k-th plainest group gets a k-th of the effort of the first. The trivial one alone can settle a size, which it
-    does only on few instances, so its share halves with each.
+    does only on few instances, so its share halves with each. Under a group, the k-th open case gets a k²-th.
     """
 
     def __init__(self, ground: Ground, budget: float) -> None:
@@ -269,21 +267,29 @@ class Synthesis(Searcher):
     def _listed(self, instances: int) -> list[_Formula]:
         question, most = self.ground.question, self._most_concepts(instances)
         cases = cases_of(question.claim, instances, min(most or 2**instances, 2**instances))
+        cases.sort(key=lambda case: sum(end or 0 for ends in case.values() for end in ends))
         formulas = []
         for rank, group in enumerate(synthesis.groups_for(question, instances)):
-            effort = max(LEAST_EFFORT, 3**instances // len(group.elements))
+            effort = LEAST_EFFORT + 2 * 3**instances // len(group.elements)  # Enough to write most formulas.
             for number, case in enumerate(cases):
                 attempt = Attempt(case, group, effort, most, self.ground.seed)
                 formulas.append(_Formula(attempt, number, rank or 2.0 ** (instances - 7)))
         return formulas
+
+    def _waiting(self) -> Iterator[tuple[float, _Formula]]:
+        """Each open formula, after when it is due."""
+        every = (one for instances in self._sizes() for one in self.formulas[instances])
+        for _, alike in groupby(every, lambda one: one.attempt.group):
+            for place, one in enumerate(alike, 1):
+                yield one.attempt.effort * one.weight * min(place, MAX_PLACE) ** 2, one
 
     def turn(self, effort: float) -> Counterexample | None:
         for instances in self._sizes():
             if instances not in self.formulas:
                 self.formulas[instances] = self._listed(instances)
                 self._review(instances, [])
-        waiting = sorted((one for n in self._sizes() for one in self.formulas[n]), key=lambda one: one.due)
-        soon = (one for one in waiting if one.due < GROWTH * waiting[0].due)
+        waiting = sorted(self._waiting(), key=lambda pair: pair[0])
+        soon = (one for due, one in waiting if due < TURN_SPAN * waiting[0][0])
         chosen = list(_taking(soon, min(effort, self.remaining), lambda one: one.attempt.effort))
         for one, outcome in zip(chosen, self.ground.run(_synthesize, ((one.attempt,) for one in chosen))):
             self.spent += outcome.effort
@@ -292,7 +298,8 @@ class Synthesis(Searcher):
             self.outcomes[one.instances, one.status] -= 1
             self.outcomes[one.instances, outcome.status] += 1
             one.status = outcome.status
-            one.attempt = replace(one.attempt, effort=GROWTH * one.attempt.effort, seed=one.attempt.seed + 1)
+            more = GROWTH * max(one.attempt.effort, outcome.effort)
+            one.attempt = replace(one.attempt, effort=more, seed=one.attempt.seed + 1)
             self._review(one.instances, [one])
         return None
 

@@ -21,13 +21,14 @@ from exactlearn.claims.universe import Tables
 from exactlearn.matrices.distances import Distance
 from exactlearn.matrices.metrics import as_metric
 from exactlearn.measures.batch import UNSETTLED, Batch
+from exactlearn.measures.dimension import Dimension
 from exactlearn.measures.measure import Measure
 from exactlearn_solvers.bits.sets import elements
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.runtime.supervision import supervised
 from exactlearn_solvers.sat.column_groups import ColumnGroup, neighbouring_moves, small_groups
 from exactlearn_solvers.sat.smallest import minimal
-from exactlearn_solvers.sat.solving import BYTES_PER_CLAUSE, satisfiable
+from exactlearn_solvers.sat.solving import BYTES_PER_CLAUSE, CONFLICTS_PER_SLICE, satisfiable
 from exactlearn_solvers.sat.unknowns import Gates, UnknownClass, UnknownDistance
 
 MAX_INSTANCES = 14
@@ -35,6 +36,8 @@ MAX_CONCEPTS_IF_SLOW = 16
 # What takes about as long as a compiled class, the unit of effort.
 WIRES, PATTERNS, PROPAGATIONS = 2, 200, 60
 CONFLICT_EFFORT, CALL_EFFORT = 2, 15
+# A conflict costs more in a larger formula, so fewer pass between two looks at the clock.
+SLICE_CLAUSES, MIN_SLICE, CLAUSES_PER_STEP = 40_000_000, 20, 50_000
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,7 @@ class _Search:
         self.cls = UnknownClass(self.gates, attempt.group)
         self.fixed = question.fixed_distance(n)
         self.most = min(2**n, attempt.max_concepts or 2**n)
+        self.conflicts = CONFLICTS_PER_SLICE
         self.choices: list[int] = []  # Those of the distance.
 
     @property
@@ -126,7 +130,10 @@ class _Search:
         self.most = min(self.most, cap)
         clauses = [*gates.clauses(goal), [gates.true]]
         random.Random(self.attempt.seed).shuffle(clauses)
-        self.solver.append_formula(clauses)
+        self.conflicts = min(CONFLICTS_PER_SLICE, max(MIN_SLICE, SLICE_CLAUSES // len(clauses)))
+        for first in range(0, len(clauses), CLAUSES_PER_STEP):
+            self.limits.check()
+            self.solver.append_formula(clauses[first : first + CLAUSES_PER_STEP])
         while self._is_satisfiable([is_small]):
             if found := self._examine(set(self.solver.get_model())):
                 return found
@@ -142,7 +149,9 @@ class _Search:
 
         slices = Limits(on_check=count)
         try:
-            return supervised(lambda: satisfiable(self.solver, slices, assumptions), slices, uses_z3=False)
+            return supervised(
+                lambda: satisfiable(self.solver, slices, assumptions, self.conflicts), slices, uses_z3=False
+            )
         finally:
             self.checking += CALL_EFFORT + self.gates.top // PATTERNS
 
@@ -180,7 +189,7 @@ class _Search:
         lazy = [q for q in quantities if not isinstance(q, Size) and not (isinstance(q, Measure) and q.has_clauses)]
         if self.attempt.max_concepts or not lazy:
             return self.most
-        return MAX_CONCEPTS_IF_SLOW if any(map(is_slow, lazy)) else MAX_BATCHED
+        return MAX_CONCEPTS_IF_SLOW if any(map(_is_slow, lazy)) else MAX_BATCHED
 
     def _examine(self, true: set[int]) -> Counterexample | None:
         """Return the model if it is a counterexample, and else rule it out."""
@@ -233,7 +242,7 @@ class _Search:
         self._check()
         if not 0 < len(table := self._table(orbits)) <= self.most:
             return None
-        if is_slow(quantity) or len(table) > MAX_BATCHED:
+        if _is_slow(quantity) or len(table) > MAX_BATCHED:
             return self._value(quantity, table, distance)
         self.checking += CALL_EFFORT + table.size // 16
         tabulated = None if distance is None else Distance("matrix", distance)
@@ -260,6 +269,10 @@ class _Search:
             return matrix
         ranks = Distance("matrix", matrix).ranks
         return as_metric(ranks) if question.metric else ranks
+
+
+def _is_slow(quantity: Quantity) -> bool:
+    return is_slow(quantity) or (isinstance(quantity, Dimension) and quantity.loop() is None)
 
 
 def _at_least(quantity: Quantity, cls: UnknownClass, k: int) -> int:
