@@ -53,7 +53,7 @@ def check_bounds(measure, cls, value, literals):
         assert value >= k or can_hold(cls, measure.at_most(cls, k - 1), literals)
 
 
-@pytest.mark.parametrize("name", ["vc", "td", "xtd", "rtd", "nctd", "littlestone", "mq", "sd"])
+@pytest.mark.parametrize("name", ["vc", "td", "xtd", "rtd", "nctd", "star", "littlestone", "mq", "sd"])
 def test_the_clauses_of_a_measure_are_its_definition(name):
     for group in [ColumnGroup(1), ColumnGroup(3), *small_groups(4, flips=True)[::5]]:
         cls = unknown(group)
@@ -180,7 +180,8 @@ def _no_census(monkeypatch):
         ("nctd <= vc", {}),
         ("nctd >= vc", {}),
         ("star == xtd", {}),
-        ("star >= td", {}),
+        ("nonadaptive(mq) >= mq", {}),
+        ("nctd(positive=true) <= td", {}),
         ("littlestone <= eq", {}),
         ("eq <= littlestone", {}),
         ("cs_dyn < 2 or concepts > 4", {}),

@@ -47,6 +47,17 @@ def has_hard_row(cls: UnknownClass, k: int, of_class: bool) -> int:
     return gates.any_of(map(is_hard, cls.first_rows.tolist(), cls.members))
 
 
+def has_star(cls: UnknownClass, k: int) -> int:
+    """`star`: some k labels occur, and so they do with any one of them flipped."""
+
+    def with_neighbours(centre: int) -> list[int]:
+        digits = ((centre // power % 3, power) for power in cls.powers)
+        return [centre, *(centre + (power if digit == 1 else -power) for digit, power in digits if digit)]
+
+    gates = cls.gates
+    return gates.any_of(gates.all_of(map(cls.occurs, with_neighbours(centre))) for centre in cls.patterns_of_size(k))
+
+
 @per_orbit
 def shatters_tree(cls: UnknownClass, pattern: int, k: int) -> int:
     """`littlestone`."""

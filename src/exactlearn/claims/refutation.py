@@ -11,9 +11,10 @@ import numpy as np
 from exactlearn.claims import universe
 from exactlearn.claims.conditions import condition_of, properties_of
 from exactlearn.claims.findings import Finding, described
+from exactlearn.claims.portfolio import Synthesis
 from exactlearn.claims.quantities import Cost, solved
 from exactlearn.claims.questions import Counterexample, Question, ReadsDistance, claim_of
-from exactlearn.claims.searchers import SMALL_RANGE, Census, Ground, LocalSearch, Searcher, Synthesis, on_sizes
+from exactlearn.claims.searchers import SMALL_RANGE, Census, Ground, LocalSearch, Searcher, on_sizes
 from exactlearn.claims.shrinking import ever_smaller
 from exactlearn.claims.universe import class_of, size_fixed_by
 from exactlearn.core import arguments

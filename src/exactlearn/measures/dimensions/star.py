@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from exactlearn.measures.progress import Progress
 from exactlearn.measures.registry import register
 from exactlearn.measures.witnesses import Star
 
+if TYPE_CHECKING:
+    from exactlearn_solvers.sat.unknowns import UnknownClass
+
 
 @register
 @dataclass(frozen=True)
@@ -19,7 +23,7 @@ class StarNumber(Dimension):
     latex = r"\mathfrak{s}"
     summary = "star number: the most instances on each of which alone some concept differs from one centre"
     respects = "flips"
-    has_certificate = is_stored = is_monotone = True
+    has_certificate = is_stored = is_monotone = has_clauses = True
     ceiling = staticmethod(one_by_one)
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:
@@ -36,6 +40,11 @@ class StarNumber(Dimension):
         rows = (differs & (misses == 1)[:, None]).argmax(axis=0)
         rays = {cls.instances[x]: cls.concepts[row] for x, row in zip(table.columns[columns].tolist(), rows.tolist())}
         progress.witness = Star(cls.concepts[int(misses.argmin())], rays)
+
+    def at_least(self, cls: "UnknownClass", k: int) -> int:
+        from exactlearn_solvers.sat.class_bounds import has_star
+
+        return has_star(cls, k)
 
     def loop(self) -> Callable[..., None]:
         from exactlearn_solvers.dimensions.stars import largest_stars
