@@ -250,6 +250,15 @@ def test_the_range_grows_past_the_census():
     assert verdict and "every ample binary class with vc <= 3 on 7 instances" in verdict.detail
 
 
+@pytest.mark.usefixtures("_no_census")
+@pytest.mark.parametrize("options", [{"tries": 0}, {"effort": 0}])
+def test_a_witness_under_graph_metrics_has_one(options):
+    witness = el.refute("cs_min < 3", 6, min_instances=3, metric="graph", **options).witness
+    graph = nx.from_numpy_array(witness.distance == 1)
+    assert (nx.floyd_warshall_numpy(graph) == witness.distance).all()
+    assert brute.value(witness.matrix, "cs_min", witness.distance) >= 3
+
+
 def test_a_large_counterexample_is_shrunk():
     question = Question(claim_of("concepts < 66"), (), None, False, False, ())
     assert list(ever_smaller(question, (cube(8)[:70], None), 1, 0, Limits()))[-1][0].shape == (66, 7)

@@ -167,9 +167,9 @@ class _Hunt:
         self.ground = ground = Ground(question, sizes, plan.max_concepts, plan.seed, workers, limits, self._status)
         self.census = Census(ground, plan.exhaustive, top, CENSUS_GLANCE)
         usual = GLANCE if plan.further else min(SYNTHESIS_PER_ROW * 2**top, MAX_SYNTHESIS)
-        # A function of the class tells the solver nothing, and a climb knows nothing of graphs.
+        # A function of the class tells the solver nothing.
         self.synthesis = Synthesis(ground, 0 if plan.exhaustive or question.opaque else plan.effort * usual)
-        tries = 0 if plan.exhaustive or question.on_graphs else plan.tries
+        tries = 0 if plan.exhaustive else plan.tries
         self.climbing = LocalSearch(ground, tries, CLIMBING_GLANCE if plan.further else math.inf)
         self.searchers: list[Searcher] = [self.census, self.synthesis, self.climbing]
         self.found: Counterexample | None = None

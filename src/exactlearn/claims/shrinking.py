@@ -26,7 +26,7 @@ def ever_smaller(
         quantities = question.claim.quantities.items()
         return question.fails({name: values_on(q, table[None], limits, distance).tolist()[0] for name, q in quantities})
 
-    # A climb also changes labels, and so gets further. It takes only small tables, and knows nothing of graphs.
+    # A climb also changes labels, and so gets further. It takes only small tables, and drops vertices unchecked.
     while len(found[0]) > MAX_BATCHED or question.on_graphs:
         if not (smaller := next(filter(breaks, _one_less(question, found, min_instances)), None)):
             return
