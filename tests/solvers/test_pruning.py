@@ -16,9 +16,12 @@ import brute_force_dimensions
 import exactlearn as el
 from exactlearn import families
 from exactlearn.certificates import teaching as teaching_proofs
-from exactlearn.measures import dimension, teaching
+from exactlearn.measures import dimension, rules, teaching
+from exactlearn.measures.expressions import measure_of
+from exactlearn.measures.games import mq
 from exactlearn.measures.optimal_play import OptimalPlay
 from exactlearn.measures.problem import Problem
+from exactlearn.measures.query_game import QueryGame
 from exactlearn_solvers.bits.sets import pack
 from exactlearn_solvers.dimensions import orbital
 from exactlearn_solvers.mistakes import self_directed
@@ -28,6 +31,7 @@ from exactlearn_solvers.search.batch import depths
 from exactlearn_solvers.search.cover import COVERED, Cover
 from exactlearn_solvers.symmetry.groups import point_orbits
 from generators import matrices
+from registered import EXAMPLES
 
 ROUNDS = int(os.environ.get("EXACTLEARN_ROUNDS", "25"))
 
@@ -98,8 +102,8 @@ def test_the_table_up_to_symmetry(eager, monkeypatch):
         assert result.value == brute_force.value(matrix, measure), seed
         certificate = result.certificate()
         assert certificate.text().startswith("proved"), seed
-        for side, rules in used.items():
-            rules |= rules_of(certificate, side)
+        for side, seen in used.items():
+            seen |= rules_of(certificate, side)
             assert "image" not in rules_of(certificate, side) or certificate.document["format"] == 2
     assert "image" in used["strategy"] & used["adversary"]
 
@@ -140,6 +144,51 @@ def test_teaching_by_orbits(monkeypatch, measure):
     assert splits > 0
 
 
+@pytest.mark.parametrize("listing_cost", [0, 300, 2**40])
+def test_unlisted_games(eager, monkeypatch, listing_cost):
+    """Every game is asked for its table, so that one which inherits another's by mistake shows here."""
+    monkeypatch.setattr(rules, "MAX_LISTED_WORDS", 0)
+    monkeypatch.setattr(mq, "FEW_LABELS", 0)
+    monkeypatch.setattr(schedule, "LISTING_COST", listing_cost or 1e-9)
+    for seed in range(ROUNDS // 3):
+        matrix, distance = symmetric_class(seed)
+        if seed % 2:
+            matrix = families.random(20, 7, seed, 0.3, 2 + seed % 5).matrix
+            distance = np.random.default_rng(seed).integers(0, 1 + seed % 7, (7, 7))
+        for measure in ("mq", "cs_prox"):
+            assert Problem.of(matrix, measure, distance).rules().search(Limits(), {}).game.table
+            result = el.solve(matrix, measure, distance)
+            assert result.value == brute_force.value(matrix, measure, distance), seed
+            assert el.check(result.certificate()), seed
+    for measure in EXAMPLES:
+        if isinstance(measure_of(measure), QueryGame):
+            unlisted = Problem.of(families.monomials(2), measure).rules().unlisted_game(Limits())
+            assert unlisted is None or measure in ("mq", "cs_prox", "sd")
+
+
+@pytest.mark.parametrize(("name", "measure"), [("mastermind:3,6", "mq"), ("rectangles:2,4", "cs_prox")])
+def test_unlisted_games_of_several_words(monkeypatch, name, measure):
+    (cls,) = families.parse(name)
+    value = el.solve(cls, measure).value
+    monkeypatch.setattr(rules, "MAX_LISTED_WORDS", 0)
+    monkeypatch.setattr(mq, "FEW_LABELS", 0)
+    result = el.solve(cls, measure)
+    assert result.value == value
+    assert el.check(result.certificate())
+
+
+@pytest.mark.parametrize("measure", ["mq", "cs_min", "cs_dyn", "eq"])
+def test_a_guess_is_never_taken_for_a_bound(eager, monkeypatch, measure):
+    """The narrow search runs far ahead, and fills the table with its guesses."""
+    monkeypatch.setattr(driver, "HEAD_START", -1_000_000)
+    for seed in range(ROUNDS):
+        cls = families.random(14, 7, seed, 0.3)
+        line = abs(np.arange(7)[:, None] - np.arange(7))
+        result = el.solve(cls, measure)
+        assert result.value == brute_force.value(cls.matrix, measure, line), seed
+        assert el.check(result.certificate()), seed
+
+
 def test_self_directed_with_symmetry(eager):
     symmetries = 0
     for seed in range(ROUNDS):
@@ -155,15 +204,15 @@ def test_self_directed_with_symmetry(eager):
 
 
 def test_sparse_classes_by_covers(eager):
-    rules = set()
+    used = set()
     for seed in range(ROUNDS):
         cls = families.random(26, 12, seed, 0.2)
         result = el.solve(cls, "mq")
         assert result.value == brute_force.value(cls.matrix, "mq"), seed
         certificate = result.certificate()
         assert el.check(certificate), seed
-        rules |= {lemma["rule"] for lemma in certificate.document["adversary"]}
-    assert "cover" in rules
+        used |= {lemma["rule"] for lemma in certificate.document["adversary"]}
+    assert "cover" in used
 
 
 @given(matrix=matrices(max_concepts=8, max_instances=9, max_labels=2), budget=st.integers(1, 4), keep=st.integers(1, 3))
@@ -179,9 +228,9 @@ def test_branch_and_bound_finds_a_cover_if_there_is_one(matrix, budget, keep):
     [("monomials:4", "cs_prox", 5), ("mastermind:4,4", "mq", 5), ("mastermind:4,6", "mq", 5)],
 )
 def test_the_whole_group_is_found_without_names(name, measure, orbits):
-    rules = Problem.of(*families.parse(name), measure).rules()
-    group = rules.symmetries(pack(np.ones(len(rules.cls), bool)), Limits())
-    assert len(set(point_orbits(group, len(rules.cls), len(rules.queries)))) == orbits
+    game = Problem.of(*families.parse(name), measure).rules()
+    group = game.symmetries(pack(np.ones(len(game.cls), bool)), Limits())
+    assert len(set(point_orbits(group, len(game.cls), len(game.queries)))) == orbits
 
 
 @pytest.mark.parametrize("concepts", [63, 64, 65, 128, 129, 200])

@@ -107,6 +107,15 @@ def _first_lane(context: Any, counts: Any, wanted: Any) -> Any:
     return _emitting(types.int64(COUNTERS, types.int64), emit)
 
 
+def _equal_flags(context: Any, one: Any, other: Any) -> Any:
+    def emit(builder: Any, *pointers: Any) -> Any:
+        shape = ir.VectorType(ir.IntType(one.dtype.bitwidth), 64).as_pointer()
+        vectors = (builder.load(builder.bitcast(pointer, shape), align=1) for pointer in pointers)
+        return builder.bitcast(builder.icmp_unsigned("==", *vectors), ir.IntType(64))
+
+    return _emitting(types.uint64(one, other), emit)
+
+
 load: Any = intrinsic(_load)  # The `LANES` elements at a pointer.
 store: Any = intrinsic(_store)
 prefetch: Any = intrinsic(_prefetch)  # Start to bring a vector into the cache. Any address will do.
@@ -115,3 +124,4 @@ add_if_equal: Any = intrinsic(_add_if_equal)  # Where a vector equals another, o
 add_if_above: Any = intrinsic(_add_if_above)  # Where other counters exceed a number.
 smallest: Any = intrinsic(_smallest)
 first_lane: Any = intrinsic(_first_lane)  # The first that holds a value.
+equal_flags: Any = intrinsic(_equal_flags)  # A word that says which of the 64 elements at two pointers are equal.

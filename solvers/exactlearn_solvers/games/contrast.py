@@ -7,10 +7,10 @@ that have the symbol `symbols[a]` there.
 import numpy as np
 from numpy.typing import NDArray
 
-from exactlearn_solvers.bits.intrinsics import ZERO, bit, popcount
+from exactlearn_solvers.bits.intrinsics import ZERO, Pointer, at, bit, popcount
 from exactlearn_solvers.bits.sets import Ints, Words
 from exactlearn_solvers.games.game import NEAREST, NO_CONTRAST
-from exactlearn_solvers.runtime.jit import inner, kernel
+from exactlearn_solvers.runtime.jit import inlined, inner, kernel
 
 
 @kernel
@@ -45,10 +45,11 @@ def contrast_replies(
     `cells` and `replies` are flat, `words` to a set. `order` lists the columns by increasing `gaps` from x. Reply r
     comes from the cells `origins[2r]` and `origins[2r + 1]`. Replies that do not fit are only counted.
     """
-    silent, pending, reply = scratch[:words], scratch[words : 2 * words], scratch[2 * words : 3 * words]
+    silent, pending, reply = at(scratch, 0), at(scratch, words), at(scratch, 2 * words)
     for own in range(starts[x], starts[x + 1]):
+        givers = at(cells, own * words)
         for word in range(words):
-            silent[word] = pending[word] = cells[own * words + word]
+            silent[word] = pending[word] = givers[word]
         gap = 0
         for y in order:
             if radius != NEAREST and gaps[y] > radius:
@@ -62,24 +63,25 @@ def contrast_replies(
                     break
             for other in range(starts[y], starts[y + 1]):
                 if y != x and symbols[other] != symbols[own]:
+                    givers = at(cells, other * words)
                     for word in range(words):
-                        reply[word] = pending[word] & cells[other * words + word]
+                        reply[word] = pending[word] & givers[word]
                         silent[word] &= ~reply[word]
-                    count = _append(reply, own, other, replies, origins, count)
-        count = _append(silent, own, NO_CONTRAST, replies, origins, count)
+                    count = _append(reply, words, own, other, replies, origins, count)
+        count = _append(silent, words, own, NO_CONTRAST, replies, origins, count)
     return count
 
 
-@inner
-def _append(reply: Words, own: int, other: int, replies: Words, origins: Ints, count: int) -> int:
-    words, members = len(reply), ZERO
+@inlined
+def _append(reply: Pointer, words: int, own: int, other: int, replies: Words, origins: Ints, count: int) -> int:
+    members, target = ZERO, at(replies, count * words)
     for word in range(words):
         members |= reply[word]
     if not members:
         return count
     if (count + 1) * words <= len(replies):
         for word in range(words):
-            replies[count * words + word] = reply[word]
+            target[word] = reply[word]
     if 2 * count + 1 < len(origins):
         origins[2 * count], origins[2 * count + 1] = own, other
     return count + 1
@@ -88,18 +90,23 @@ def _append(reply: Words, own: int, other: int, replies: Words, origins: Ints, c
 @inner
 def shifting_gaps(cells: Words, starts: Ints, symbols: Ints, words: int, x: int, order: Ints, gaps: Ints) -> None:
     """Set `gaps[y]` to the number of items whose symbols at x and y differ, and sort the columns into `order`."""
-    for y in range(len(order)):
+    columns, keys, ends, shown = len(order), at(gaps, 0), at(starts, 0), at(symbols, 0)
+    for y in range(columns):
         gap = 0
-        for own in range(starts[x], starts[x + 1]):
-            for other in range(starts[y], starts[y + 1]):
-                if symbols[own] != symbols[other]:
+        for own in range(ends[x], ends[x + 1]):
+            for other in range(ends[y], ends[y + 1]):
+                if shown[own] != shown[other]:
+                    mine, theirs = at(cells, own * words), at(cells, other * words)
                     for word in range(words):
-                        gap += popcount(cells[own * words + word] & cells[other * words + word])
-        gaps[y], place = gap, y
-        while place > 0 and gaps[order[place - 1]] > gap:
-            order[place] = order[place - 1]
-            place -= 1
+                        gap += popcount(mine[word] & theirs[word])
+        keys[y] = gap << 24 | y
+    for y in range(columns):  # Counting the smaller keys has no branch to miss, and runs on whole vectors.
+        key, place = keys[y], 0
+        for other in range(columns):
+            place += keys[other] < key
         order[place] = y
+    for y in range(columns):
+        keys[y] >>= 24
 
 
 @kernel

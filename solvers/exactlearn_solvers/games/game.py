@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,25 @@ NEAREST = -1  # In place of a radius: only an item's closest differing columns.
 NO_CONTRAST = -1
 
 
+class Radii(NamedTuple):
+    """Column x has the queries `firsts[x]:firsts[x + 1]`, one per radius. `orders[x]` sorts by `ranks[x]`."""
+
+    firsts: Ints
+    orders: Ints
+    ranks: Ints
+
+
+class Table(NamedTuple):
+    """Item i has the symbol `codes[i, x]` in each of so many columns, and rows are padded as `ReplyMatrix` does.
+
+    A query asks for the symbol in a column. With `radii` it also asks for any other symbol within a radius.
+    """
+
+    codes: NDArray[Any]
+    columns: int
+    radii: Radii | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Game:
     """Query q has the replies `replies[starts[q]:starts[q + 1]]`, each a bitset of the `size` items.
@@ -29,6 +48,9 @@ class Game:
     With `symbols`, the replies change with the set. The arrays then hold a table, a query per column and a reply per
     symbol, from which `contrast` works out each set's replies.
 
+    With a `table`, the game is *unlisted*: its replies are too many to keep, and are read off the table. The arrays
+    then hold the table's cells as above if it has radii, and otherwise no replies. Only the search takes such a game.
+
     `symmetries(members, limits)` returns permutations that keep the game and a set. Each acts on the items, then
     on the queries (numbered from `size`), then on any further points that the caller wants carried along.
     """
@@ -40,9 +62,12 @@ class Game:
     goal: Literal["centre", "diameter"] = "centre"
     symbols: Ints | None = None
     symmetries: Symmetries | None = None
+    table: Table | None = None
 
     @property
     def queries(self) -> int:
+        if self.table is not None and self.table.radii is not None:
+            return int(self.table.radii.firsts[-1])
         return len(self.starts) - 1
 
     @property

@@ -40,6 +40,12 @@ class ReplyMatrix:
             codes[:, query] = (np.unique(column, return_inverse=True)[1] + can_win) * (column != self.win)
         return ReplyMatrix(codes.astype(np.min_scalar_type(codes.max())), 0 if can_win else NONE)
 
+    def padded(self) -> NDArray[Any]:
+        """The codes as kernels read them: each row is filled up to whole vectors with copies of its last reply."""
+        from exactlearn_solvers.bits.lanes import LANES
+
+        return np.pad(self.codes, ((0, 0), (0, -self.codes.shape[1] % LANES)), "edge")
+
     def parts(self, items: NDArray[Any], query: int) -> list[NDArray[Any]]:
         """Split items by their reply, keeping their order."""
         replies = self.codes[items, query]

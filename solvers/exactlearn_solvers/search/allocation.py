@@ -9,20 +9,25 @@ from exactlearn_solvers.games.lemmas import HEAD, new_log
 from exactlearn_solvers.games.memo import new_memo
 from exactlearn_solvers.runtime.jit import inner, lean_kernel
 from exactlearn_solvers.runtime.limits import Limits
+from exactlearn_solvers.search.endgame import CANDIDATES
 from exactlearn_solvers.search.layout import (
     CENTRE,
     DIAMETER,
     EXACT,
     FRAME,
     MOVE,
+    NEVER,
     PAYOFF,
     PAYOFFS,
     SHIFTING,
     STATE,
     SearchArrays,
+    TableArrays,
 )
+from exactlearn_solvers.search.unlisted import BLOCK
 
 PAIR_SHARE = 8  # The cache of pairs takes at most this part of the memory.
+LISTING_SHARE = 6  # And so do the whole views on a stack of an unlisted game.
 FIRST_PAIR_SLOTS = 4096
 WORDS_PER_BATCH = 2**22
 
@@ -34,21 +39,32 @@ def new_arrays(game: Game, limits: Limits) -> SearchArrays:
     if game.near is not None:
         kind = CENTRE if game.goal == "centre" else DIAMETER
         capacity = int(np.bitwise_count(game.near).sum(1).max())
-    if game.symbols is not None:
+    codes, radii, labels = np.empty((0, 0), np.uint8), np.empty(0, np.int64), 0
+    if game.table is not None:
+        codes, count = game.table.codes, 0
+        widest = labels = int(codes.max()) + 1
+        if game.table.radii is not None:
+            firsts, orders, ranks = game.table.radii
+            asked = np.repeat(np.arange(game.table.columns), np.diff(firsts))
+            radii, widest = np.concatenate([firsts, orders.ravel(), ranks.ravel(), asked]), labels * len(game.replies)
+    elif game.symbols is not None:
         kind, widest, scratch = SHIFTING, min(widest * count, items * queries), count * words
     query_words, reply_words = words_for(queries), words_for(count)
     slots = min(1 << (items * items // 2).bit_length(), FIRST_PAIR_SLOTS) if kind == EXACT else 0
     affordable = limits.memory // (8 * PAIR_SHARE * (query_words + 2))
     slots = min(slots, 1 << max(affordable.bit_length() - 1, 0))
     first_and_last = game.replies[: game.starts[1]], game.replies[game.starts[-2] :]
-    is_partition = all(np.bitwise_count(replies).sum() == items for replies in first_and_last)
+    is_partition = all(np.bitwise_count(replies).sum() == items for replies in first_and_last) and not game.table
     largest_core = min(items, 2 * widest) if kind == EXACT else items
     log_room = (max(queries, widest) + 2) * (largest_core + HEAD + 3) + 4 * (items + HEAD)
+    queries_room = (CANDIDATES + 4 if game.table else 2) * query_words
     state = np.zeros(1, STATE)
     fields = {
         "kind": kind, "items": items, "words": words, "queries": queries, "query_words": query_words,
         "reply_words": reply_words, "capacity": capacity, "widest": widest, "is_partition": is_partition,
-        "pair_mask": slots - 1, "epoch": 1, "log_room": log_room, "centre": NONE,
+        "pair_mask": slots - 1, "epoch": 1, "log_room": log_room, "centre": NONE, "width": NEVER,
+        "columns": game.table.columns if game.table else 0, "stride": codes.shape[1], "widest_column": labels,
+        "listing_room": limits.memory // (8 * LISTING_SHARE),
     }  # fmt: skip
     for name, value in fields.items():
         state[name] = value
@@ -58,6 +74,7 @@ def new_arrays(game: Game, limits: Limits) -> SearchArrays:
         starts=game.starts,
         symbols=np.empty(0, np.int64) if game.symbols is None else game.symbols,
         near=np.empty(0, np.uint64) if game.near is None else game.near.ravel(),
+        table=game.table and TableArrays(codes.ravel(), radii, np.zeros(items, np.int64)),
         holders=np.empty(64 * words * reply_words, np.uint64),
         ends=np.empty(reply_words, np.uint64),
         pairs=np.zeros(slots * (query_words + 2), np.uint64),
@@ -67,8 +84,8 @@ def new_arrays(game: Game, limits: Limits) -> SearchArrays:
         sets=np.empty(count * (words + 1) + min(3 * count * (words + 1), 2**20) + 16 * words + 64, np.uint64),
         ints=np.empty(4 * items + 16 * max(queries, widest), np.int64),
         core=np.empty(items, np.int64),
-        spare_sets=np.empty(scratch + (widest + 32) * (words + 1) + 2 * query_words + reply_words + 64, np.uint64),
-        spare_ints=np.empty(7 * queries + widest + items + 8, np.int64),
+        spare_sets=np.empty(scratch + (widest + 32) * (words + 1) + queries_room + reply_words + 64, np.uint64),
+        spare_ints=np.empty(7 * queries + widest + BLOCK * labels + items + CANDIDATES, np.int64),
         shelf=np.empty(0, np.uint64),
         chain=np.empty(0, np.int64),
         memo=new_memo(words, 64 if items * queries < 512 else 4096),
@@ -99,7 +116,7 @@ def grown_pairs(arrays: SearchArrays, memory: int) -> Words:
 
 
 def footprint(arrays: SearchArrays) -> int:
-    return sum(array.nbytes for array in arrays)
+    return sum(array.nbytes for array in (*arrays, *(arrays.table or ())) if isinstance(array, np.ndarray))
 
 
 @inner

@@ -1,6 +1,7 @@
 """The search as Python sees it: decide a budget, close in on the value, or prove a bound."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,22 @@ from exactlearn_solvers.games import lemmas
 from exactlearn_solvers.games.game import Game, Groups
 from exactlearn_solvers.games.lemmas import Lemma
 from exactlearn_solvers.games.memo import grown, new_memo
-from exactlearn_solvers.games.searching import Report, confirm
+from exactlearn_solvers.games.searching import Report
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from exactlearn_solvers.search.allocation import footprint, grown_pairs, new_arrays, with_own_stack
+from exactlearn_solvers.search.descent import Descent
 from exactlearn_solvers.search.frame_symmetry import root_group
-from exactlearn_solvers.search.layout import DECIDED, NEEDS_ROOM, OPEN, SHIFTING, SearchArrays
+from exactlearn_solvers.search.layout import DECIDED, NEEDS_ROOM, NEVER, OPEN, SHIFTING, SearchArrays
 from exactlearn_solvers.search.machine import BUILT, advance, enter
 from exactlearn_solvers.search.packings import new_shelf
 from exactlearn_solvers.search.schedule import Schedule
 from exactlearn_solvers.symmetry.chains import Chain
 from exactlearn_solvers.symmetry.groups import point_orbits
 
-HEAD_START = 50_000_000  # The work that the lower bound has to itself, and ten times more without a time limit.
-UPPER_SHARE = 8
+HEAD_START = 50_000_000  # The work that the full search has to itself, and ten times more without a time limit.
+NARROW_SHARE = 8
+FIRST_STRATEGY = 12  # The work, per item and query, that the narrow search of an unlisted game has to itself.
+STEP_COST = 20_000  # Of a return to Python.
 SLOW = 10_000_000  # The work after which a search gets a shelf of packings, and a table up to symmetry.
 
 
@@ -32,16 +36,16 @@ class Stack:
     def __init__(self, arrays: SearchArrays, schedule: Schedule) -> None:
         self.arrays, self.schedule = arrays, schedule
         self.items: Ints | None = None
-        self.budget = NONE
+        self.budget, self.width = NONE, NEVER
 
     @property
     def work(self) -> int:
         return int(self.arrays.state["work"][0])
 
-    def ask(self, items: Ints, budget: int) -> None:
+    def ask(self, items: Ints, budget: int, width: int = NEVER) -> None:
         """Start on a set that is not yet finished. The root's view is kept if `items` is the same array as before."""
         state, root = self.arrays.state[0], self.arrays.frames[0]
-        state["depth"] = 0
+        state["depth"], state["width"] = 0, min(width, NEVER)
         if items is self.items and root["words"]:
             root["failures"] = BUILT
             self.schedule.restart()
@@ -50,7 +54,7 @@ class Stack:
             self.arrays.ints[: len(items)] = items
             enter.py_func(root, len(items), 0, 0, 0, state["serial"])
         root["budget"], root["bound"], root["start"] = budget, OPEN, state["work"]
-        self.items, self.budget = items, budget
+        self.items, self.budget, self.width = items, budget, width
 
 
 class QuerySearch:
@@ -65,61 +69,100 @@ class QuerySearch:
         self.stacks = [self._new_stack(new_arrays(game, limits))]
 
     def decide(self, items: Ints, budget: int, status: str = "") -> int:
-        stack = self.stacks[0]
-        stack.ask(items, budget)
-        while (bound := self._step(stack)) == OPEN:
-            self.limits.check(status)
-        return bound
+        return self._decide(items, budget, status, self._head_start, NARROW_SHARE)[0]
 
     def move(self, items: Ints, budget: int) -> int | None:
-        if self.decide(items, budget, "finding the strategy") > budget:
-            return None
-        arrays = self.stacks[0].arrays
-        return int(arrays.moves["query"][arrays.frames["move"][0]])
+        bound, stack = self._decide(items, budget, "finding the strategy", HEAD_START, 1)
+        return None if bound > budget else int(stack.arrays.moves["query"][stack.arrays.frames["move"][0]])
 
     def orbits(self, items: Ints) -> list[int]:
         group = root_group(self.game, items, self.groups, self.limits)
         return point_orbits(group, self.game.size, self.game.queries).tolist()
 
     def narrow(self, items: Ints, lower: int, upper: int, report: Report) -> int:
-        """The lower bound rises. A second stack brings the upper bound down, for when a limit comes first."""
-        rising, start = self.stacks[0], self.stacks[0].work
-        head_start = HEAD_START * (10 if self.limits.seconds == math.inf else 1)
-        rising.budget, status = NONE, report(lower, upper)
+        head_start = self._head_start
+        if self.game.table is not None:  # Refuting even a small budget may be slow, so a strategy comes first.
+            head_start = -NARROW_SHARE * FIRST_STRATEGY * self.game.size * self.game.queries
+        race, status = self._race(items, lower, upper, head_start, NARROW_SHARE), report(lower, upper)
         while lower < upper:
             self.limits.check(status)
-            stack, budget = rising, lower
-            late = rising.work - start - head_start
-            if late > 0 and lower < upper - 1:
-                if len(self.stacks) == 1:
-                    self.stacks.append(self._new_stack(with_own_stack(rising.arrays)))
-                    self.stacks[1].arrays.state["work"] = 0
-                if self.stacks[1].work < late // UPPER_SHARE:
-                    stack, budget = self.stacks[1], upper - 1 - (upper - lower) // 4
-            if stack.budget != budget or stack.items is not items:
-                stack.ask(items, budget)
-            bound = self._step(stack)
-            if bound != OPEN:
-                lower, upper = (bound, upper) if bound > budget else (lower, bound)
-                stack.budget, status = NONE, report(lower, upper)
+            if found := next(race):
+                lower, upper, _ = found
+                status = report(lower, upper)
         return lower
 
     def prove(self, items: Ints, bound: int, side: int) -> list[Lemma]:
-        stack = self.stacks[0]
-        self.stacks, stack.items = [stack], None
         # Entries made without the log name no lemma.
-        stack.arrays = stack.arrays._replace(memo=new_memo(self.game.words, 256), log=lemmas.new_log(side))
-        self._make_room(stack, False)
+        self._share(memo=new_memo(self.game.words, 256), log=lemmas.new_log(side))
+        del self.stacks[1:]
+        self.stacks[0].items = None
         try:
-            confirm(self, items, bound, side)
+            budget, head_start = (bound, HEAD_START) if side == lemmas.UPPER else (bound - 1, NEVER)
+            self._make_room(self.stacks[0], False)
+            found, stack = self._decide(items, budget, "writing the certificate", head_start, 1)
+            if (found <= budget) != (side == lemmas.UPPER):
+                raise AssertionError(f"the bound {bound} does not hold")
             proof = lemmas.needed(stack.arrays.log, int(stack.arrays.frames["lemma"][0]), self.details, self.limits)
             for lemma in proof:
                 if self.chain and lemma.rule in (lemmas.SOLVED_IMAGE, lemmas.HARD_IMAGE):
                     lemma.details[:] = self.chain.steps(*lemma.details[:2])
             return proof
         finally:
-            stack.arrays, stack.items = stack.arrays._replace(log=lemmas.new_log()), None
+            self._share(log=lemmas.new_log())
+            del self.stacks[1:]
+            self.stacks[0].items = None
             self.details.clear()
+
+    @property
+    def _head_start(self) -> int:
+        return HEAD_START * (10 if self.limits.seconds == math.inf else 1)
+
+    def _decide(self, items: Ints, budget: int, status: str, head_start: int, share: int) -> tuple[int, Stack]:
+        race = self._race(items, budget, budget + 1, head_start, share)
+        while (found := next(race)) is None:
+            self.limits.check(status)
+        lower, upper, stack = found
+        return upper if upper <= budget else lower, stack
+
+    def _race(
+        self, items: Ints, lower: int, upper: int, head_start: int, share: int
+    ) -> Iterator[tuple[int, int, Stack] | None]:
+        """The full search raises the lower bound. After a head start, a narrow one gets 1 / `share` as much work.
+
+        Yield every few milliseconds, with the new bounds and the stack that found one if there are any.
+        """
+        full, descent = self.stacks[0], Descent()
+        start, narrow_work = full.work, 0
+        for stack in self.stacks:
+            stack.budget = NONE
+        while True:
+            stack, budget, width = full, lower, NEVER
+            # Past the number of queries, a narrow search is the full one.
+            is_of_use = descent.width < 2 * self.game.queries or lower < upper - 1
+            if narrow_work * share < full.work - start - head_start and is_of_use:
+                stack, budget, width = self._narrow_stack(), descent.budget(lower, upper), descent.width
+            if (stack.budget, stack.width) != (budget, width):
+                stack.ask(items, budget, width)
+            before = stack.work
+            bound = self._step(stack)
+            if stack is not full:
+                narrow_work += stack.work - before + STEP_COST
+            if bound == OPEN:
+                yield None
+                continue
+            stack.budget = NONE
+            if stack is not full:
+                descent.hear(budget, bound)
+            if bound > budget and stack.arrays.frames["lemma"][0] < NONE:  # A guess.
+                yield None
+                continue
+            lower, upper = (bound, upper) if bound > budget else (lower, bound)
+            yield lower, upper, stack
+
+    def _narrow_stack(self) -> Stack:
+        if len(self.stacks) == 1:
+            self.stacks.append(self._new_stack(with_own_stack(self.stacks[0].arrays)))
+        return self.stacks[1]
 
     def _new_stack(self, arrays: SearchArrays) -> Stack:
         return Stack(arrays, Schedule(self.game, self.details, self.groups, self.limits))
@@ -150,22 +193,22 @@ class QuerySearch:
         """Grow the table and the log as they fill, and a full stack, within the memory limit."""
         log = lemmas.with_room(stack.arrays.log, int(stack.arrays.state["log_room"][0]), self.limits.memory // 2)
         if log is not stack.arrays.log:
-            stack.arrays = stack.arrays._replace(log=log)
+            self._share(log=log)
         elif is_full:
             stack.arrays = self._with_deeper_stack(stack)
         arrays = stack.arrays
         memo = grown(arrays.memo, self._free)
         if memo is not arrays.memo:
-            self._share(memo)
+            self._share(memo=memo)
         pairs = grown_pairs(arrays, self.limits.memory)
         if pairs is not arrays.pairs:
             for other in self.stacks:
                 other.arrays = other.arrays._replace(pairs=pairs)
                 other.arrays.state["pair_mask"] = len(pairs) // (arrays.state["query_words"] + 2) - 1
 
-    def _share(self, memo: Ints) -> None:
+    def _share(self, **shared: Any) -> None:
         for stack in self.stacks:
-            stack.arrays = stack.arrays._replace(memo=memo)
+            stack.arrays = stack.arrays._replace(**shared)
 
     def _free(self) -> int:
         """The bytes that the table may take. A tenth is kept back for what Python holds."""
@@ -186,11 +229,11 @@ class QuerySearch:
             old = getattr(arrays, name)
             extra = max(len(old) // 2, needs.get(name, 0) - len(old))
             if (len(old) + extra) * old.itemsize > self._free() - arrays.memo.nbytes:
-                self._share(new_memo(self.game.words, 4096))  # The table can be done without, and the stack cannot.
+                self._share(memo=new_memo(self.game.words, 4096))  # The stack cannot be done without.
                 arrays = arrays._replace(memo=stack.arrays.memo)
                 if (len(old) + extra) * old.itemsize > self._free():
                     raise LimitReached("the search does not fit in the memory limit")
-            longer = np.empty(len(old) + extra, old.dtype)
+            longer: Any = np.empty(len(old) + extra, old.dtype)
             longer[: len(old)] = old
             arrays = arrays._replace(**{name: longer})
         return arrays

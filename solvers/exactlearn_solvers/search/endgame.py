@@ -5,9 +5,12 @@ import numpy as np
 from exactlearn_solvers.bits.intrinsics import FULL, ONE, Pointer, at, bit, lowest, popcount
 from exactlearn_solvers.bits.sets import NONE
 from exactlearn_solvers.games.lemmas import ADVERSARY, ASK, LOWER, SIDE, UPPER, USED, note
-from exactlearn_solvers.runtime.jit import inner
-from exactlearn_solvers.search.layout import EXACT, PAYOFFS, Record, SearchArrays
-from exactlearn_solvers.search.sets import add_blind_queries, clear, first_unfinished, has, list_items
+from exactlearn_solvers.runtime.jit import inlined, inner
+from exactlearn_solvers.search.layout import EXACT, NEVER, PAYOFFS, Record, SearchArrays, TableArrays
+from exactlearn_solvers.search.sets import clear, first_unfinished, has, list_items, sort
+from exactlearn_solvers.search.unlisted import add_blind, list_move
+
+CANDIDATES = 28  # The members from which a small core is picked.
 
 
 @inner
@@ -16,14 +19,12 @@ def spread(arrays: SearchArrays, budget: int, core_size: int, refuted: Pointer, 
     state, payoff = arrays.state[0], arrays.payoffs[min(budget, PAYOFFS - 1)]
     cost = 20 + state.reply_words * (16 + core_size) // 8
     payoff.spreads += 1
-    if budget <= 2 and payoff.spread_gain < 0 and payoff.spreads & 31:
+    if budget <= 2 and payoff.spread_gain < 0 and payoff.spreads & 31 and not state.columns:
         return
     gain = 0
     for word in range(state.query_words):
         gain -= popcount(refuted[word])
-    add_blind_queries(
-        at(arrays.holders, 0), at(arrays.ends, 0), state.reply_words, at(arrays.core, 0), core_size, refuted, common
-    )
+    add_blind(arrays, arrays.table, at(arrays.core, 0), core_size, refuted, common)
     for word in range(state.query_words):
         gain += popcount(refuted[word])
     state.work += cost
@@ -38,6 +39,72 @@ def _in_turn(move: Record, turn: int) -> int:
     return turn - 1 if turn <= move.killer else turn
 
 
+@inlined
+def _blind_to_pair(arrays: SearchArrays, one: int, other: int, spare: Pointer) -> Pointer:
+    """The queries with a reply that holds two items, as an entry of the cache."""
+    state, low, high, pair = arrays.state[0], min(one, other), max(one, other), at(arrays.spare_ints, 0)
+    number = (high * (high - 1) >> 1) + low
+    entry = at(arrays.pairs, (number & state.pair_mask) * (state.query_words + 2))
+    if entry[0] != np.uint64(number + state.epoch):
+        clear(entry, state.query_words + 2)
+        entry[0] = number + state.epoch
+        pair[0], pair[1] = low, high
+        add_blind(arrays, arrays.table, pair, 2, at(entry, 1), spare)
+        state.work = state.work + 30 + 2 * state.reply_words
+        state.pair_misses += 1
+    return at(entry, 1)
+
+
+@inner
+def _small_core(
+    arrays: SearchArrays, table: TableArrays | None, frame: Record, members: Pointer, hard: Pointer, spare: Pointer
+) -> int:
+    """Seek few members that no query separates, since many replies then hold them all. Return how many, or 0.
+
+    Of those that have counted most in earlier cores, it adds the one that defeats the most queries, again and again.
+    """
+    if table is None:
+        return 0
+    state, core, names = arrays.state[0], at(arrays.core, 0), at(arrays.ints, frame.items)
+    if len(table.radii) or state.width != NEVER:  # It pays only where pairs are cheap and most sets are refuted.
+        return 0
+    words, merits, places, count = state.query_words, table.merits, at(arrays.spare_ints, 2), 0
+    for word in range(frame.words):
+        rest = members[word]
+        while rest:
+            place, rank = 64 * word + lowest(rest), count
+            rest &= rest - ONE
+            while rank and merits[names[places[rank - 1]]] < merits[names[place]]:
+                places[rank] = places[rank - 1]
+                rank -= 1
+            places[rank], count = place, min(count + 1, CANDIDATES)
+    clear(spare, count * words)  # For each candidate, the queries that fail on the core with it.
+    last, blind = 0, at(spare, 0)
+    for size in range(1, count):
+        core[size - 1], most, chosen = names[places[last]], -1, 0
+        places[last] = ~places[last]  # It is in the core.
+        for i in range(count):
+            if places[i] >= 0:
+                own, defeated = at(spare, i * words), 0
+                pair = _blind_to_pair(arrays, core[size - 1], names[places[i]], at(spare, count * words))
+                for word in range(words):
+                    own[word] |= pair[word] | blind[word]
+                    defeated += popcount(own[word])
+                if defeated > most:
+                    most, chosen = defeated, i
+        state.work += (count - size) * (10 + words)
+        last, blind = chosen, at(spare, chosen * words)
+        if most == state.queries:
+            core[size], places[last] = names[places[last]], ~places[last]
+            for i in range(count):
+                if places[i] < 0:
+                    hard[~places[i] >> 6] |= bit(~places[i])
+                    merits[names[~places[i]]] += 1 << 2 * max(12 - size, 0)
+            sort(core, size + 1)
+            return size + 1
+    return 0
+
+
 @inner
 def _by_pairs(arrays: SearchArrays, frame: Record, members: Pointer, hard: Pointer, spare: Pointer) -> tuple[int, int]:
     """Find a query that separates all pairs of a set. Return it or `NONE`, and how many items it left in `core`.
@@ -46,7 +113,7 @@ def _by_pairs(arrays: SearchArrays, frame: Record, members: Pointer, hard: Point
     """
     state, core, names = arrays.state[0], at(arrays.core, 0), at(arrays.ints, frame.items)
     words, count = state.query_words, 0
-    blind, pair = spare, at(arrays.spare_ints, 0)
+    blind, places = spare, at(arrays.spare_ints, 2)
     clear(blind, words)
     if state.queries & 63:
         blind[words - 1] = ~(bit(state.queries) - ONE)
@@ -55,22 +122,12 @@ def _by_pairs(arrays: SearchArrays, frame: Record, members: Pointer, hard: Point
         rest = members[word] & (hard[word] if turn < frame.words else ~hard[word])
         while rest:
             place = 64 * word + lowest(rest)
-            core[count], pair[2 + count] = names[place], place
+            core[count], places[count] = names[place], place
             rest &= rest - ONE
             for earlier in range(count):
-                low, high = min(core[earlier], core[count]), max(core[earlier], core[count])
-                number = (high * (high - 1) >> 1) + low
-                entry = at(arrays.pairs, (number & state.pair_mask) * (words + 2))
-                if entry[0] != np.uint64(number + state.epoch):
-                    clear(entry, words + 2)
-                    entry[0] = number + state.epoch
-                    pair[0], pair[1] = low, high
-                    holders, ends = at(arrays.holders, 0), at(arrays.ends, 0)
-                    add_blind_queries(holders, ends, state.reply_words, pair, 2, at(entry, 1), at(spare, words))
-                    state.work = state.work + 30 + 2 * state.reply_words
-                    state.pair_misses += 1
+                pair = _blind_to_pair(arrays, core[earlier], core[count], at(spare, words))
                 for part in range(words):
-                    blind[part] |= entry[part + 1]
+                    blind[part] |= pair[part]
             state.work += 6 + count * (3 + (words >> 1))
             count += 1
             full = FULL
@@ -78,7 +135,7 @@ def _by_pairs(arrays: SearchArrays, frame: Record, members: Pointer, hard: Point
                 full &= blind[part]
             if full == FULL:
                 for i in range(count):
-                    hard[pair[2 + i] >> 6] |= bit(pair[2 + i])
+                    hard[places[i] >> 6] |= bit(places[i])
                 return NONE, count
     part = 0
     while blind[part] == FULL:
@@ -116,7 +173,9 @@ def one_query(
 ) -> tuple[int, int, int]:
     """Decide a set of the frame's items with one query left. Return (bound, lemma, size of the core)."""
     if arrays.state[0].kind == EXACT:
-        query, size = _by_pairs(arrays, frame, members, hard, spare)
+        query, size = NONE, _small_core(arrays, arrays.table, frame, members, hard, spare)
+        if not size:
+            query, size = _by_pairs(arrays, frame, members, hard, spare)
     else:
         query, size = _by_scan(arrays, frame, members, hard, spare)
     lemma, core, details = NONE, at(arrays.core, 0), at(arrays.spare_ints, 0)
@@ -158,7 +217,11 @@ def two_queries(
         move = arrays.moves[index]
         if has(refuted, move.query):
             continue
-        if state.is_partition and _has_large_reply(arrays, frame, move, members):
+        if frame.listing:
+            move = arrays.moves[frame.last]
+            move.query = arrays.moves[index].query
+            list_move(arrays, arrays.table, frame, move, members, 1)
+        elif state.is_partition and _has_large_reply(arrays, frame, move, members):
             is_counted = True
             continue
         bound = 1

@@ -4,12 +4,21 @@ from exactlearn_solvers.bits.intrinsics import Pointer, at
 from exactlearn_solvers.bits.sets import NONE
 from exactlearn_solvers.games.lemmas import HARD_IMAGE, SOLVED_IMAGE, note
 from exactlearn_solvers.games.memo import UNKNOWN, recall, remember
-from exactlearn_solvers.runtime.jit import inner
+from exactlearn_solvers.runtime.jit import inlined, inner
 from exactlearn_solvers.search.layout import PAYOFFS, Record, SearchArrays
 from exactlearn_solvers.search.sets import sort
 from exactlearn_solvers.symmetry.chains import SCRATCH, STEPS, follow, heaviest_path
 
 OPTIMISM = 16  # So many imagined finds start each budget's count, and one look in so many is counted as a find.
+
+
+@inlined
+def recall_usable(arrays: SearchArrays, items: Pointer, size: int, budget: int) -> tuple[int, int, int]:
+    """As `recall`, but blind to the guesses of a narrower search."""
+    bound, lemma, core_size = recall(at(arrays.memo, 0), items, size, budget, at(arrays.core, 0))
+    if lemma < NONE and NONE - lemma < arrays.state[0].width:
+        return UNKNOWN, NONE, 0
+    return bound, lemma, core_size
 
 
 @inner
@@ -39,7 +48,7 @@ def recall_image(arrays: SearchArrays, items: Pointer, size: int, budget: int) -
     for i in range(size):
         sources[images[i]] = items[i]
     sort(images, size)
-    bound, lemma, core_size = recall(at(arrays.memo, 0), images, size, budget, core)
+    bound, lemma, core_size = recall_usable(arrays, images, size, budget)
     payoff.looks += 1
     if bound == UNKNOWN:
         return bound, NONE, 0

@@ -3,6 +3,9 @@
 The search decides whether a set of items can be finished within a budget of queries. Its answer is a bound. One
 within the budget is an upper bound. One above it is a lower bound, and comes with a *core*: a subset that already
 forces it, left in `SearchArrays.core`.
+
+A *narrow* search gives a set up once `width` of its queries have failed. Its upper bounds hold, but such a lower bound
+is only a *guess*, and so is each that rests on one. A guess has `NONE - width` in place of its lemma.
 """
 
 from typing import Any, NamedTuple
@@ -33,6 +36,11 @@ STATE = _record(
     "capacity",  # No finished set has more items.
     "widest",  # The most replies that a query has.
     "is_partition",  # The replies to a query seem not to overlap. Only speed depends on it.
+    "columns",  # Of an unlisted game's table, and otherwise 0.
+    "stride",  # The length of its rows.
+    "widest_column",  # Its symbols are below this.
+    "width",  # `NEVER`, unless the search is narrow.
+    "listing_room",  # In an unlisted game, whole views may fill `sets` up to here.
     "pair_mask",  # One less than the number of pairs that the cache holds, a power of two.
     "pair_misses",
     "epoch",  # Changes with the game, so that the pairs of an earlier one do not match.
@@ -52,11 +60,15 @@ FRAME = _record(
     "items",  # Where in `ints` its sorted items are.
     "mask",  # Where in `sets` it is, in its parent's numbering.
     "words",  # In a set of its own items, or 0 before the view is built.
+    "listing",  # Zero if its moves have their replies. If it is lazy, about how many words those would take.
+    "cells",  # Where in `sets` the room of a lazy frame is,
+    "listed",  # and the move whose replies are there.
     "first",  # Its moves are `moves[first:last]`, best first.
     "last",
     "branching",  # No query needs more replies to cover the set,
     "loss",  # and each has a reply that rules out no more items than this.
     "is_counted",  # Counting refuted some moves, so that only the whole set is known to be a core.
+    "is_guessed",  # Some were passed over, or refuted by a guess.
     "move",  # The move being tried,
     "reply",  # its reply being tried,
     "worst",  # and the largest upper bound of its earlier replies.
@@ -87,12 +99,21 @@ PAYOFF = _record(
 PAYOFFS = 64
 
 
+class TableArrays(NamedTuple):
+    """Of an unlisted game."""
+
+    codes: Any  # Flat.
+    radii: Ints  # Its `Radii`, flat, followed by the column of each query.
+    merits: Ints  # For each item, how much it has counted in small cores.
+
+
 class SearchArrays(NamedTuple):
     state: Any
     replies: Words  # The game's, flat.
     starts: Ints
     symbols: Ints
     near: Words
+    table: TableArrays | None  # A kernel that is given None compiles nothing of what reads a table.
     holders: Words  # For each item, the set of replies that hold it.
     ends: Words  # The set of replies that are their query's last.
     pairs: Words  # A cache: a pair of items, then the queries with a reply that holds both.

@@ -5,11 +5,11 @@ import numpy as np
 from exactlearn_solvers.bits.intrinsics import ONE, Pointer, at, bit, lowest
 from exactlearn_solvers.bits.sets import NONE
 from exactlearn_solvers.games.lemmas import ADVERSARY, ASK, SIDE, UPPER, USED, note
-from exactlearn_solvers.games.memo import UNKNOWN, recall, remember
+from exactlearn_solvers.games.memo import UNKNOWN, remember
 from exactlearn_solvers.runtime.jit import inner, lean_kernel
 from exactlearn_solvers.search.bounds import by_counting, by_packing, reach, tighten_branching
 from exactlearn_solvers.search.endgame import one_query, spread, two_queries
-from exactlearn_solvers.search.images import recall_image, remember_image
+from exactlearn_solvers.search.images import recall_image, recall_usable, remember_image
 from exactlearn_solvers.search.layout import (
     DECIDED,
     EXACT,
@@ -23,7 +23,8 @@ from exactlearn_solvers.search.layout import (
     SearchArrays,
 )
 from exactlearn_solvers.search.packings import by_growing, from_shelf
-from exactlearn_solvers.search.sets import clear, first_unfinished, has, list_items
+from exactlearn_solvers.search.sets import clear, fill, first_unfinished, has, list_items
+from exactlearn_solvers.search.unlisted import list_move
 from exactlearn_solvers.search.views import build_view, prune
 
 NEW, BUILT = -2, -1  # What a frame's `failures` holds before its view is built, and before its first move is tried.
@@ -34,7 +35,7 @@ def enter(frame: Record, size: int, items: int, first: int, sets_top: int, seria
     """Start a frame on a set. Its fields are indexed by name, so that Python can run this too."""
     frame["size"], frame["items"] = size, items
     frame["first"], frame["sets_top"] = first, sets_top
-    frame["serial"], frame["words"] = serial, 0
+    frame["serial"], frame["words"], frame["listing"] = serial, 0, 1
     frame["failures"], frame["symmetry"], frame["bound"] = NEW, NONE, OPEN
     frame["path"] = NONE
 
@@ -50,7 +51,7 @@ def _try_packing(arrays: SearchArrays, frame: Record, item: int) -> None:
     state, payoff = arrays.state[0], arrays.payoffs[min(frame.budget, PAYOFFS - 1)]
     payoff.packings += 1
     is_resting = payoff.packing_gain < 0 and payoff.packings & 15 != 0
-    if state.kind != EXACT or (state.depth > 0 and is_resting):
+    if state.kind != EXACT or frame.listing or (state.depth > 0 and is_resting):
         return
     centre = NONE
     for i in range(frame.size):
@@ -81,10 +82,11 @@ def _begin(arrays: SearchArrays, frame: Record) -> None:
     """Start on a frame's moves, unless a bound settles it."""
     state = arrays.state[0]
     frame.move, frame.reply, frame.worst, frame.failures, frame.child_count = frame.first, 0, 0, 0, 0
-    frame.is_counted = 0
+    frame.is_counted, frame.is_guessed = 0, 0
     clear(at(arrays.sets, frame.refuted), state.query_words + 1 + state.words)
     if state.kind != SHIFTING:
-        tighten_branching(arrays, frame)
+        if not frame.listing:
+            tighten_branching(arrays, frame)
         if reach(state.capacity, frame.branching, frame.loss, frame.budget, frame.size) < frame.size:
             bound, lemma, core_size = by_counting(arrays, frame, at(arrays.ints, frame.items), frame.size)
             _settle(arrays, frame, bound, lemma, core_size)
@@ -116,7 +118,7 @@ def _decide_reply(arrays: SearchArrays, frame: Record, members: Pointer, size: i
         clear(at(arrays.spare_sets, 0), frame.words)
         return one_query(arrays, frame, members, at(arrays.spare_sets, 0), at(arrays.spare_sets, frame.words))
     state.work += 60 + 2 * size
-    bound, lemma, core_size = recall(at(arrays.memo, 0), items, size, budget, core)
+    bound, lemma, core_size = recall_usable(arrays, items, size, budget)
     if bound == UNKNOWN and budget == 2 and state.kind != SHIFTING:
         bound, lemma, core_size = two_queries(arrays, frame, members, items, size)
         remember(at(arrays.memo, 0), items, size, bound, lemma, core, core_size)
@@ -136,7 +138,9 @@ def _absorb(arrays: SearchArrays, frame: Record, bound: int, lemma: int, core_si
         _settle(arrays, frame, bound, lemma, core_size)
         return
     is_logged_side = (bound < frame.budget) == (arrays.log[SIDE] == UPPER)
-    if lemma != NONE and is_logged_side:
+    if lemma < NONE:
+        frame.is_guessed = 1
+    elif lemma != NONE and is_logged_side:
         arrays.ints[frame.children + frame.child_count] = lemma
         frame.child_count += 1
     if bound < frame.budget:
@@ -186,18 +190,24 @@ def _next_reply(arrays: SearchArrays, frame: Record) -> int:
             most = reach(state.capacity, frame.branching, frame.loss, frame.budget - 1, frame.size)
             if arrays.moves[frame.move].largest > most:  # So is that of every later move.
                 frame.move, frame.is_counted = frame.last, 1
+        if frame.move < frame.last and frame.failures >= state.width:
+            frame.move, frame.is_guessed = frame.last, 1
     if frame.move == frame.last:
         size = 0
         details[0] = frame.symmetry
-        is_whole = frame.symmetry != NONE or frame.is_counted or state.kind == SHIFTING
+        is_whole = frame.symmetry != NONE or frame.is_counted or frame.is_guessed or state.kind == SHIFTING
         for i in range(frame.size):
             if is_whole or has(at(arrays.sets, frame.core), items[i]):
                 core[size] = items[i]
                 size += 1
         lemma = note(log, ADVERSARY, frame.budget + 1, core, size, children, frame.child_count, details, 1)
-        _settle(arrays, frame, frame.budget + 1, lemma, size)
+        _settle(arrays, frame, frame.budget + 1, NONE - state.width if frame.is_guessed else lemma, size)
         return NONE
     move = arrays.moves[frame.move]
+    if frame.listing and frame.listed != frame.move:
+        frame.listed = frame.move
+        fill(at(arrays.spare_sets, 0), frame.size)
+        list_move(arrays, arrays.table, frame, move, at(arrays.spare_sets, 0), 0)
     prune(arrays, frame, move)
     if frame.reply < move.count:
         return move.start + frame.reply * (frame.words + 1)
@@ -223,7 +233,7 @@ def _expand(arrays: SearchArrays, frame: Record) -> bool:
     )
     if fits and build_view(arrays, frame, arrays.frames[max(state.depth - 1, 0)]):
         return True
-    frame.sets_top = base
+    frame.sets_top, frame.words = base, 0
     return False
 
 
@@ -276,7 +286,7 @@ def search_until(arrays: SearchArrays, until: int) -> int:
                 continue
         _absorb(arrays, frame, bound, lemma, core_size)
         if bound == frame.budget and frame.failures == 1 and frame.bound == OPEN:
-            if len(arrays.shelf) and core_size == bound + 1:
+            if len(arrays.shelf) and core_size == bound + 1 and not frame.listing:
                 _try_growing(arrays, frame, core_size)
             if frame.bound == OPEN:
                 _try_packing(arrays, frame, state.centre)

@@ -166,7 +166,9 @@ def _pack_core(arrays: SearchArrays, frame: Record, size: int, packed: Pointer) 
 def _shelve(arrays: SearchArrays, size: int) -> None:
     """Grow the packing in the core among the root's items, and put it where one has not been of use for long."""
     root, packed, shelf = arrays.frames[0], at(arrays.spare_sets, 0), at(arrays.shelf, 0)
-    _walk(arrays, root, packed, _pack_core(arrays, root, size, packed), 0)
+    size = _pack_core(arrays, root, size, packed)
+    if not root.listing:  # A lazy root has no replies to check an item against.
+        _walk(arrays, root, packed, size, 0)
     while shelf[USED] & bit(np.int64(shelf[HAND])):
         shelf[USED] ^= bit(np.int64(shelf[HAND]))
         shelf[HAND] += ONE

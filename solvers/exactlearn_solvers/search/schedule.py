@@ -1,4 +1,4 @@
-"""When to give costly help, symmetry and stronger covering bounds, to the frames that have proved slow.
+"""When to give costly help, listed replies, symmetry and stronger covering bounds, to the frames that have proved slow.
 
 The schedule runs between slices of the search. It goes by work done and not by the clock, so every run is the same.
 """
@@ -12,12 +12,14 @@ from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.search.frame_covers import FrameCovers
 from exactlearn_solvers.search.frame_symmetry import FrameSymmetry, root_group
 from exactlearn_solvers.search.layout import OPEN, SHIFTING, SearchArrays, items_of
+from exactlearn_solvers.search.machine import enter
 
 PATIENCE = 200_000  # The work after which a frame counts as slow.
 LONGEST_SLICE = 2_000_000
 SYMMETRY_COST = 1_500_000  # Of finding the group of a small game,
 STABILISER_COST = 100  # and per point, of finding a stabiliser.
 MAX_ALLOWANCE = 50_000_000
+LISTING_COST = 8  # Per word, of listing a lazy frame's replies and handing them down.
 
 
 @dataclass
@@ -70,17 +72,31 @@ class Schedule:
                 self.slow[level:] = [SlowFrame(serial, work - spent[level], FrameCovers(level, self.number))]
         self.credit += (work - self.seen) // 24
         self.seen = work
+        if self.game.table is not None and self._lists_a_frame(arrays, spent):
+            return
         if arrays.state["kind"][0] != SHIFTING and self._settles_by_covers(arrays, spent):
             return
         if spent and (self.slow[0].symmetry or self._wants_symmetry(arrays, work - self.slow[0].start)):
             self._pass_symmetry_down(arrays, spent)
+
+    def _lists_a_frame(self, arrays: SearchArrays, spent: list[int]) -> bool:
+        """Start the first lazy frame that would repay it again, with a whole view. The table keeps what it had done."""
+        state = arrays.state[0]
+        for level, (amount, frame) in enumerate(zip(spent, arrays.frames)):
+            words = int(frame["listing"])
+            if 0 < LISTING_COST * words <= amount and frame["sets_top"] + words <= state["listing_room"]:
+                state["depth"], state["serial"] = level, state["serial"] + 1
+                enter.py_func(frame, frame["size"], frame["items"], frame["first"], frame["refuted"], state["serial"])
+                frame["listing"] = 0
+                return True
+        return False
 
     def _allowance(self, spent: int) -> int:
         return min(spent // (2 if self.is_paying else 6), MAX_ALLOWANCE)
 
     def _settles_by_covers(self, arrays: SearchArrays, spent: list[int]) -> bool:
         for level, (amount, frame) in enumerate(zip(spent, self.slow)):
-            if amount >= frame.due and (self.credit > 0 or level == 0):
+            if amount >= frame.due and (self.credit > 0 or level == 0) and not arrays.frames["listing"][level]:
                 frame.due = amount + min(amount, 4 * MAX_ALLOWANCE)
                 used = frame.covers.spend(arrays, self._allowance(amount))
                 self.credit -= used if level else 0

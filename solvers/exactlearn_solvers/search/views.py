@@ -8,6 +8,7 @@ from exactlearn_solvers.games.contrast import NEAREST, contrast_replies, shiftin
 from exactlearn_solvers.runtime.jit import inner
 from exactlearn_solvers.search.layout import SHIFTING, Record, SearchArrays
 from exactlearn_solvers.search.sets import PLACES, clear, fill, is_inside, sort
+from exactlearn_solvers.search.unlisted import LARGEST, MEASURES, REPLIES, SQUARES, list_move, measure_queries, room_for
 
 
 @inner
@@ -59,7 +60,9 @@ def _shifting_replies(arrays: SearchArrays, words: int, query: int, offset: int)
     cells, ints = arrays.spare_sets[offset:end], arrays.spare_ints[len(arrays.spare_ints) - 2 * state.queries :]
     order, gaps = ints[: state.queries], ints[state.queries :]
     shifting_gaps(cells, arrays.starts, arrays.symbols, words, query, order, gaps)
-    state.work += 6 * len(cells) + state.queries**2 // 8
+    state.work += len(cells) + 12 * state.queries
+    if order[0] != query:  # An earlier column is the same, and so are its replies.
+        return NONE
     replies, scratch = arrays.spare_sets[end:], arrays.spare_sets[len(arrays.spare_sets) - 3 * words :]
     return contrast_replies(
         cells, arrays.starts, arrays.symbols, words, query, order, gaps, NEAREST, replies, ints[:0], 0, scratch
@@ -67,11 +70,40 @@ def _shifting_replies(arrays: SearchArrays, words: int, query: int, offset: int)
 
 
 @inner
+def _rank_moves(arrays: SearchArrays, frame: Record) -> None:
+    """Give a lazy frame its moves, without their replies."""
+    state, keys, kept = arrays.state[0], at(arrays.spare_ints, 0), 0
+    found = at(keys, state.queries)
+    measure_queries(arrays, arrays.table, frame, found)
+    frame.loss, frame.branching, frame.listing, frame.listed = 1, 1, 1, NONE
+    for query in range(state.queries):
+        own = at(found, MEASURES * query)
+        if own[LARGEST] < frame.size:
+            keys[kept] = _score(frame.size, own[LARGEST], own[SQUARES]) * PLACES + query
+            kept += 1
+            frame.loss, frame.branching = max(frame.loss, frame.size - own[LARGEST]), max(frame.branching, own[REPLIES])
+            frame.listing += own[REPLIES] * (frame.words + 1)
+    sort(keys, kept)
+    for index in range(kept):
+        move = arrays.moves[frame.first + index]
+        move.query = keys[index] % PLACES
+        move.largest = found[MEASURES * move.query + LARGEST]
+    frame.last = frame.first + kept
+    state.work += 60 * kept
+
+
+@inner
 def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> bool:
-    """Give a frame its moves, without those that make no progress or repeat another. False if out of room."""
+    """Give a frame its moves, without those that make no progress or repeat another. False if out of room.
+
+    In an unlisted game the frame is lazy, unless it has room to inherit a view or its `listing` was set to zero.
+    """
     state, moves = arrays.state[0], arrays.moves
     size, words = frame.size, (frame.size + 63) >> 6
-    inherits = state.depth > 0 and state.kind != SHIFTING
+    inherits = state.depth > 0 and state.kind != SHIFTING and not parent.listing
+    if inherits and state.columns:
+        inherits = frame.sets_top + (parent.sets_top - parent.core) // (parent.words + 1) * words <= state.listing_room
+    reads_table, top = state.columns > 0 and not inherits, frame.sets_top
     offered = parent.last - parent.first if inherits else state.queries
     if frame.first + 2 * offered > len(moves):
         return False
@@ -85,26 +117,44 @@ def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> bool:
         for i in range(size):
             covered[arrays.ints[frame.items + i] >> 6] |= ONE << np.uint64(arrays.ints[frame.items + i] & 63)
         parts = _plan(covered, state.words, plan)
-    if state.kind == SHIFTING:
+    if reads_table:
+        frame.cells, top = top, top + room_for(state, len(arrays.symbols), words)
+        if top > len(arrays.sets):
+            return False
+    if reads_table or state.kind == SHIFTING:
+        target = at(arrays.sets, frame.cells) if reads_table else at(arrays.spare_sets, cells)
         for cell in range(len(arrays.symbols)):
-            _squeeze(at(arrays.replies, cell * state.words), plan, parts, at(arrays.spare_sets, cells + cell * words))
+            _squeeze(at(arrays.replies, cell * state.words), plan, parts, at(target, cell * words))
         fill(covered, size)
         parts = _plan(covered, words, plan)
+        frame.words = words
+    if reads_table and frame.listing:
+        _rank_moves(arrays, frame)
+        frame.sets_top = top
+        return True
 
     slots = 4
     while slots < 2 * offered:
         slots *= 2
     seen, keys = at(arrays.spare_ints, 0), at(arrays.spare_ints, slots)
     clear(seen, slots)
-    frame.loss = 1
-    drafts, kept, top, branching = frame.first + offered, 0, frame.sets_top, 1
+    frame.loss, frame.listing = 1, 0
+    drafts, kept, branching = frame.first + offered, 0, 1
     for index in range(offered):
         if inherits:
             old = moves[parent.first + index]
             query, source, count, stride = old.query, at(arrays.sets, old.start + 1), old.count, parent.words + 1
+        elif reads_table:
+            old = moves[drafts + kept]
+            old.query = index
+            fill(covered, size)
+            list_move(arrays, arrays.table, frame, old, covered, 0)
+            query, source, count, stride = index, at(arrays.sets, old.start + 1), old.count, words + 1
         elif state.kind == SHIFTING:
             query, count, stride = index, _shifting_replies(arrays, words, index, cells), words
             source = at(arrays.spare_sets, cells + len(arrays.symbols) * words)
+            if count == NONE:
+                continue
         else:
             query, count, stride = index, arrays.starts[index + 1] - arrays.starts[index], state.words
             source = at(arrays.replies, arrays.starts[index] * stride)

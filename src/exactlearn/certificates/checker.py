@@ -27,7 +27,7 @@ from functools import cache, cached_property, lru_cache, reduce
 from heapq import heappop, heappush
 from itertools import accumulate, chain, combinations, groupby, islice, permutations, product, repeat
 from math import ceil, comb, floor, inf
-from operator import and_, or_, sub
+from operator import and_, or_, sub, xor
 from time import monotonic
 from typing import Any, ClassVar
 
@@ -146,6 +146,11 @@ class GameDefinition(ABC):
     def index(self) -> ReplyIndex:
         return ReplyIndex(self)
 
+    @cached_property
+    def keepers(self) -> ReplyIndex | AgreementIndex:
+        """Finds the queries with a reply that keeps given concepts."""
+        return self.index
+
 
 class Membership(GameDefinition):
     """The learner asks x, and is told c(x)."""
@@ -157,6 +162,10 @@ class Membership(GameDefinition):
     def replies(self, query: Query, members: int) -> Replies:
         x, _ = query
         return {(label, None, None): part for label, part in self.labels.split(x, members).items()}
+
+    @cached_property
+    def keepers(self) -> AgreementIndex:
+        return AgreementIndex(self.matrix, self.meter)
 
 
 class Contrastive(GameDefinition):
@@ -678,7 +687,7 @@ class AdversaryLemma(Lemma):
 
     def queries_without_a_kept_subset(self) -> set[Query]:
         """In a monotone game a reply need only keep a hard subset, and the index finds all such replies at once."""
-        index = self.game.index
+        index = self.game.keepers
         good_replies = union(child.replies_keeping_all for child in self.children.values())
         any_two_are_hard = self.bound == 2 and not self.game.eps
         if any_two_are_hard:
@@ -689,8 +698,8 @@ class AdversaryLemma(Lemma):
 
     @cached_property
     def replies_keeping_all(self) -> int:
-        self.game.meter.check(keep=self.game.index.set_bytes)
-        return self.game.index.keeping_all(self.rows)
+        self.game.meter.check(keep=self.game.keepers.set_bytes)
+        return self.game.keepers.keeping_all(self.rows)
 
     def has_reply(self, query: Query) -> bool:
         self.game.meter.check()
@@ -741,8 +750,8 @@ class AdversaryLemma(Lemma):
         require(self.game.is_countable, "a packing needs replies that do not change")
         pairs = map(set_of, combinations(self.rows, 2)) if self.game.eps else ()
         require(not any(map(self.game.is_finished, pairs)), "two concepts of the packing are finished together")
-        good_replies = self.game.index.keeping_all_but_one(self.rows)
-        require(not self.game.index.queries_without(good_replies), "a query rules out two of the packing")
+        good_replies = self.game.keepers.keeping_all_but_one(self.rows)
+        require(not self.game.keepers.queries_without(good_replies), "a query rules out two of the packing")
         require(self.bound < size(self.members), "the packing is too small")
 
     def cover(self) -> None:
@@ -755,8 +764,8 @@ class AdversaryLemma(Lemma):
         require(keep >= self.most_within(spare), "the spare queries might finish more concepts than keep")
         game.meter.check(borrow=len(given) * game.labels.set_bytes)
         cuts = [set_of(numbers(cut, game.n, f"cuts[{place}]")) for place, cut in enumerate(given)]
-        good_replies = union(game.index.keeping_all(set(self.rows).difference(cut)) for cut in given)
-        require(not game.index.queries_without(good_replies), "a query rules out more than a cut")
+        good_replies = union(game.keepers.keeping_all(set(self.rows).difference(cut)) for cut in given)
+        require(not game.keepers.queries_without(good_replies), "a query rules out more than a cut")
         refute_covers(self.members, cuts, self.bound - 1 - spare, keep, read_pairs(self.given, game.n), game.meter)
 
     def mistakes(self) -> None:
@@ -1803,6 +1812,59 @@ class ReplyIndex:
         return {query for query, offers in self.offers.items() if not offers & replies}
 
 
+class AgreementIndex:
+    """The same for membership queries, where an instance can stand for its one reply that keeps given concepts.
+
+    So a set of replies has a bit per instance, however many labels there are.
+    """
+
+    MAX_PAIRS = 2**16  # Whose agreement is remembered.
+
+    def __init__(self, matrix: Matrix, meter: Meter) -> None:
+        self.matrix, self.meter = matrix, meter
+        self.all, self.set_bytes = (1 << len(matrix[0])) - 1, 100 + len(matrix[0]) // 7
+        self.numbers = {label: number for number, label in enumerate(set(chain.from_iterable(matrix)))}
+        meter.check(keep=100 * len(self.numbers) + min(len(matrix) ** 2, self.MAX_PAIRS) * self.set_bytes)
+        self.digits, self.agreeing = cache(self._digits), lru_cache(self.MAX_PAIRS)(self._agreeing)
+
+    def _digits(self, row: int) -> list[int]:
+        """For each binary digit of a label's number, the instances at which this concept has it."""
+        numbers = list(map(self.numbers.__getitem__, reversed(self.matrix[row])))
+        count = (len(self.numbers) - 1).bit_length()
+        self.meter.check(keep=count * self.set_bytes)
+        octets = [bytes([number >> shift & 255 for number in numbers]) for shift in range(0, count, 8)]
+        return [int(octets[digit // 8].translate(ReplyIndex.DIGITS[digit % 8]), 2) for digit in range(count)]
+
+    def _agreeing(self, one: int, other: int) -> int:
+        return self.all ^ union(map(xor, self.digits(one), self.digits(other)))
+
+    def keeping_all(self, rows: Iterable[int]) -> int:
+        self.meter.check()
+        rows = sorted(rows)
+        return reduce(and_, (self.agreeing(rows[0], row) for row in rows[1:]), self.all)
+
+    def keeping_all_but_one(self, rows: Iterable[int]) -> int:
+        """Either the first is ruled out, or at most one of the others disagrees with it."""
+        first, *others = sorted(rows)
+        lose_none = lose_one = self.all
+        for keeping in map(self.agreeing, repeat(first), others):
+            lose_one = lose_none | (lose_one & keeping)
+            lose_none &= keeping
+        return lose_one | self.keeping_all(others)
+
+    def keeping_two(self, rows: Iterable[int]) -> int:
+        rows, found = sorted(rows), 0
+        for place, row in enumerate(rows):
+            self.meter.check()
+            found |= union(map(self.agreeing, rows[:place], repeat(row)))
+            if found == self.all:
+                break
+        return found
+
+    def queries_without(self, replies: int) -> set[Query]:
+        return {(x, 0) for x in rows_of(self.all & ~replies)}
+
+
 # ==== The plumbing: formulas ==========================================================================================
 
 
@@ -1866,7 +1928,7 @@ class Propagation:
 # ==== The plumbing: limits ============================================================================================
 
 MAX_BYTES = 2**29
-MAX_CELLS = 2**24
+MAX_CELLS = 2**25
 MAX_NESTING = 5
 MAX_NUMBER = 2**64
 

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 MAX_REPLIES = 2**24 - 1  # The search packs an index of this size into its sort keys.
 FEW_LABELS = 16  # With more, the bitsets of all cells are far larger than the matrix.
 GAME_SHARE = 0.18  # Of the memory limit. The search needs three more copies and its tables.
+MAX_LISTED_WORDS = 2**23  # Past this, listing all replies in advance takes longer than it saves.
+TABLE_SHARE = 0.5  # Of the memory limit, for an unlisted game,
+QUERY_BYTES = 1024  # in which a query has a move on each level of the search.
 
 
 class Rules(ABC):
@@ -45,6 +48,10 @@ class Rules(ABC):
     @abstractmethod
     def game(self, limits: Limits) -> Game:
         """Tabulate every reply to every query. Raises `TooLarge` or `LimitReached`."""
+
+    def unlisted_game(self, limits: Limits) -> Game | None:
+        """The game as a table that the search reads its replies off, if they are so many that this is better."""
+        return None
 
     def reply_matrix(self, limits: Limits) -> ReplyMatrix:
         """Tabulate each concept's one reply to every query. Raises `InputError` where one has several."""
@@ -83,7 +90,8 @@ class Rules(ABC):
         """The search for this game, played to its goal."""
         from exactlearn_solvers.search.driver import QuerySearch
 
-        return QuerySearch(self._to_goal(self.game(limits), limits), limits, groups)
+        game = None if self.ending.eps and self.ending.tolerance else self.unlisted_game(limits)
+        return QuerySearch(game or self._to_goal(self.game(limits), limits), limits, groups)
 
     def _to_goal(self, game: Game, limits: Limits) -> Game:
         if not self.ending.eps or not self.ending.tolerance:
@@ -108,16 +116,28 @@ class Rules(ABC):
     def has_room(self, replies: int, limits: Limits) -> bool:
         return replies <= MAX_REPLIES and self._memory_for(replies) <= limits.memory
 
+    def are_many(self, replies: int, limits: Limits) -> bool:
+        """Whether so many replies are better left unlisted."""
+        return replies * self.words > MAX_LISTED_WORDS or not self.has_room(replies, limits)
+
+    def check_table_room(self, queries: int, table_bytes: int, limits: Limits) -> None:
+        """Refuse an unlisted game if its table and its queries would crowd out the search."""
+        needed = (table_bytes + QUERY_BYTES * queries) / TABLE_SHARE
+        self._check_size(queries, "queries", needed, limits)
+
     def check_room(self, replies: int, limits: Limits) -> None:
         """Refuse a game of this many replies if it would crowd out the search."""
-        if self.has_room(replies, limits):
+        self._check_size(replies, "replies", self._memory_for(replies), limits)
+
+    def _check_size(self, count: int, things: str, memory: float, limits: Limits) -> None:
+        if count <= MAX_REPLIES and memory <= limits.memory:
             return
-        reason = f"need a memory limit of {self._memory_for(replies) / 2**20:,.0f} MB, not {limits.memory / 2**20:,.0f}"
-        if replies > MAX_REPLIES:
+        reason = f"need a memory limit of {memory / 2**20:,.0f} MB, not {limits.memory / 2**20:,.0f}"
+        if count > MAX_REPLIES:
             reason = f"are past the limit of {MAX_REPLIES:,}"
         raise GameTooLarge(
             f"the game on {self.cls.name} is too large to tabulate:"
-            f" about {replies:,} replies over {len(self.cls):,} concepts {reason}"
+            f" about {count:,} {things} over {len(self.cls):,} concepts {reason}"
         )
 
 

@@ -19,7 +19,12 @@ from exactlearn.measures.registry import register
 from exactlearn.measures.rules import Rules
 from exactlearn.measures.subject import Subject
 from exactlearn_solvers.bits.sets import Ints
-from exactlearn_solvers.games.game import Permutations
+from exactlearn_solvers.games.game import Game, Permutations, Radii, Table
+from exactlearn_solvers.games.replies import ReplyMatrix
+from exactlearn_solvers.runtime.limits import Limits
+
+MAX_SWEEP = 2**32  # Word operations to rank an unlisted game's queries, between two looks at the clock.
+LEVELS = 16  # Lists of one query's replies that the search holds at a time, roughly.
 
 if TYPE_CHECKING:
     from exactlearn_solvers.sat.unknowns import UnknownClass
@@ -77,6 +82,23 @@ class ProximityRules(ContrastRules):
     def written(self, query: int) -> dict[str, int]:
         x = bisect_right(self._first, query) - 1
         return {"query": x, "radius": query - self._first.item(x)}
+
+    def unlisted_game(self, limits: Limits) -> Game | None:
+        count, instances = self.cls.shape
+        # A query of middling radius has a reply for half of the instances, and each pair of labels.
+        if not self.are_many(self.query_count * instances * len(self.labels) * (len(self.labels) - 1) // 2, limits):
+            return None
+        cells, starts, symbols = self.checked_cells(limits)
+        if len(cells) * cells.size > MAX_SWEEP:
+            return None
+        slots = LEVELS * len(self.labels) * cells.nbytes
+        self.check_table_room(self.query_count, self.cls.codes.nbytes + 2 * self.ranks.nbytes + slots, limits)
+        for x in range(instances):
+            limits.check("building the game")
+            self.order_up_to(x)
+        radii = Radii(np.append(self._first, self.query_count), self.orders, self.ranks)
+        table = Table(ReplyMatrix(self.cls.codes).padded(), instances, radii)
+        return Game(count, cells, starts, symbols=symbols, symmetries=self.symmetries, table=table)
 
     def move_queries(self, concepts: Permutations, instances: Permutations) -> Permutations:
         columns, radii = self.asked(np.arange(self.query_count))

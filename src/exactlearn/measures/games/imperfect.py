@@ -168,4 +168,5 @@ class ImperfectRules(ContrastRules):
 
 
 class FirstWithinRules(ImperfectRules, ProximityRules):
-    pass
+    def unlisted_game(self, limits: Limits) -> None:
+        """A table has only the perfect teacher's replies."""

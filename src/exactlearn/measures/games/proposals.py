@@ -93,6 +93,9 @@ class ProposalRules(MembershipRules):
         self.check_room(int(ends[-1]), limits)
         return Game(size, sets[np.concatenate(picks)], ends, symmetries=self.symmetries)
 
+    def unlisted_game(self, limits: Limits) -> None:
+        """A table has no proposals."""
+
     def move_queries(self, hypotheses: Permutations, instances: Permutations) -> Permutations:
         return np.hstack([instances[:, : self.first_proposal], hypotheses + self.first_proposal])
 
