@@ -1297,7 +1297,7 @@ class Nonadaptive(ByRules):
         game = read_game(self.document, self.meter, self.document.get("game", ""))
         if self.document.get("hypotheses") == "all":
             labels = sorted(set(chain(*game.matrix)))
-            require(game.m < 24 and len(labels) ** game.m * game.m <= MAX_CELLS, "there are too many labellings")
+            require(game.m < 24 and len(labels) ** game.m * game.m <= 2**24, "there are too many labellings")
             every = {"hypotheses": list(map(list, product(labels, repeat=game.m)))}
             game = read_game(self.document | every, self.meter, self.document["game"])
         require(game.is_countable and not game.counts_mistakes, "game must count queries whose replies do not change")
