@@ -65,7 +65,7 @@ def test_a_stack_that_does_not_fit_gives_bounds():
         (families.monomials(40), "eq", "instances"),
         (families.monotone_dnf(9, 9, 4), "mq", "concepts"),
         (families.decision_lists(6, 2), "eq", "replies"),
-        (families.thresholds(2000), "cs_prox", "replies"),
+        (families.thresholds(2000), "cs_prox", "queries"),
     ],
 )
 def test_too_large_is_refused_with_its_size(cls, measure, size):
@@ -135,7 +135,7 @@ def test_a_proof_past_the_memory_limit_is_refused():
 
 def test_a_game_too_large_is_settled_by_its_formula_or_refused():
     assert el.solve(families.monomials(6), "cs_min", memory_limit=2**20).value == 2
-    with pytest.raises(el.TooLarge, match="need a memory limit of 19 MB"):
+    with pytest.raises(el.TooLarge, match="need a memory limit of 2 MB"):
         el.solve(families.monomials(6), "cs_prox", memory_limit=2**20)
 
 
