@@ -16,7 +16,7 @@ from certificates.forging import GAMES, Forger, claiming, random_question, true_
 from certificates.test_accepted import family
 from certificates.test_soundness import FORGERIES, FROZEN
 from exactlearn.certificates import checker
-from exactlearn.certificates.lean import claims
+from exactlearn.certificates.lean import claims, syntax
 from exactlearn.cli import app
 from lean.running import STANDARD_AXIOMS, axioms, translated
 
@@ -61,13 +61,28 @@ def test_bounds_from_a_limit(lean):
 
 def test_every_rule_of_the_certificates(lean):
     """The forger's lemmas use all the symmetries that there are, and counting, packings and covers where they hold."""
-    rng, documents = random.Random(0), FROZEN[1:-1]
+    rng, documents = random.Random(0), list(FROZEN)
     for forger, measure in product([Forger, CoveringForger], GAMES):
         question = random_question(rng, measure, most=7)
         documents.append(claiming(forger(checker, question, rng).document, *[true_value(question)] * 2))
     rules = {lemma["rule"] for document in documents for lemma in document["strategy"] + document["adversary"]}
     assert rules == {rule for side in checker.RULES.values() for rule in side}
     lean.accepts(list(map(translated, documents)))
+
+
+def test_a_cover_with_queries_to_spare(lean):
+    matrix = list(map(list, product([0, 1], repeat=3)))
+    cuts = [[row for row in range(8) if matrix[row][x]] for x in range(3)]
+    cover = {"rule": "cover", "set": list(range(8)), "bound": 3, "cuts": cuts, "pairs": []}
+    question = claiming({"format": 1, "measure": "mq", "matrix": matrix}, 3, 3)
+    documents = [question | {"adversary": [cover | {"spare": spare, "keep": 2**spare}]} for spare in (1, 2)]
+    assert all(map(el.check, documents))
+    lean.accepts(list(map(translated, documents)))
+
+
+def test_a_long_numeral_keeps_its_value(lean):
+    number = random.Random(0).getrandbits(5 * syntax.NUMERAL_BITS)
+    assert lean.run([f"example : {syntax.raw(number)} = {number:#x} := by decide +kernel"]) == [[]]
 
 
 def test_compiled_evaluation_shows_in_the_axioms(lean):

@@ -1,12 +1,15 @@
-"""A certificate's adversary as steps for the Lean checker. Counting, packings and covers become replies."""
+"""A certificate's adversary as steps for the Lean checker. Counting and packings become a step for each bound."""
 
 from operator import eq
 from typing import Any
 
 from exactlearn.certificates.checker import inside, set_of, size
+from exactlearn.certificates.lean.covers import Cover
 from exactlearn.certificates.lean.lemmas import Image, Side
 from exactlearn.certificates.lean.replies import Choice, Replies, Step, Steps
 from exactlearn.certificates.lean.syntax import digits
+
+PIGEONHOLE, COVER = 0, 1
 
 Answer = tuple[int, int]  # A reply to a query, and the digit that shows that it leaves enough.
 
@@ -56,7 +59,7 @@ class Adversary:
         if rule in ("counting", "packing") and self.can_count:
             return self.count(Counting(table, members, self.game.capacity, bound - 1), bound)
         if rule == "cover" and self.can_count:
-            return self.cover(members, bound, self.fixed_replies(table, members, lemma))
+            return self.cover(lemma, table)
         parts = {members & kept for choice in table for _, kept in choice}
         children = lemma.children(parts, lambda own: own >= bound - 1) if bound > 2 else []
         answers = Answers(self, members, bound)
@@ -91,33 +94,20 @@ class Adversary:
                 hints = _reply_hints(table, [(j, child) for j in counting.largest], base)
             elif k > 1:
                 chosen = [(set_of(places), 1 << len(choice)) for choice, places in zip(table, counting.covering)]
-                hints = [(child, base), *chosen]
+                hints = [(child, base), (PIGEONHOLE, 2), *chosen]
             spare = max(size(members) - counting.most[k - 1] - 1, 0)
             child = self.steps.add(Step(members, k, spare, digits(hints)), len(table))
         return child
 
-    def fixed_replies(self, table: list[Choice], members: int, lemma: Image) -> list[int]:
-        """For each query, what its largest reply keeps, of those that rule out only a part of a cut."""
-        cuts = [lemma.moved(cut) for cut in lemma.given["cuts"]]
-        fixed = []
-        for choice in table:
-            self.game.meter.check()
-            fitting = [kept for cost, kept in choice if any(inside(members & ~kept, cut) for cut in cuts)]
-            fixed.append(max((members & kept for kept in fitting), key=size, default=0))
-        return fixed
-
-    def cover(self, members: int, bound: int, fixed: list[int]) -> int:
-        """Give the fixed replies until counting is enough."""
-        answers = Answers(self, members, bound)
-        if answers.missing and bound > 2:
-            counting = Counting(answers.table, members, self.game.capacity, bound - 1)
-            if size(members) > counting.most[-1]:
-                return self.count(counting, bound)
-            while answers.missing:
-                query = min(answers.missing, key=lambda query: size(members & fixed[query]))
-                answers.use(self.cover(members & fixed[query], bound - 1, fixed))
-                answers.missing.discard(query)
-        return answers.conclude()
+    def cover(self, lemma: Image, table: list[Choice]) -> int:
+        """The cuts leave enough concepts for counting to show the last queries."""
+        members, spare = lemma.members, lemma.given.get("spare", 0)
+        child = self.count(Counting(table, members, self.game.capacity, spare), spare + 1)
+        if spare + 1 >= lemma.bound:
+            return child
+        cover = Cover(lemma, self.game.meter)
+        hints = [(child, len(self.steps) + 1), (COVER, 2), *cover.hints(table)]
+        return self.steps.add(Step(members, lemma.bound, 0, digits(hints)), len(table) + cover.checks)
 
 
 class Answers:

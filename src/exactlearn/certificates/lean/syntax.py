@@ -7,11 +7,15 @@ from typing import Any
 
 CHECKS_AT_ONCE = 1000  # Of one query or one reply, in one theorem.
 STEPS_AT_ONCE = 64  # In one definition.
+NUMERAL_BITS = 2**15  # Lean reads a numeral in quadratic time.
 LIST_PART = 32  # Lean reads a long literal slowly, so lists are defined in parts.
 
 
 def raw(number: int) -> str:
-    """A numeral that neither the elaborator nor the kernel has to unfold."""
+    """A numeral that neither the elaborator nor the kernel has to unfold. A very long one is given by its halves."""
+    if number >> NUMERAL_BITS:
+        half = number.bit_length() // 2
+        return f"(Nat.lor (Nat.shiftLeft {raw(number >> half)} {raw(half)}) {raw(number & ((1 << half) - 1))})"
     return f"(nat_lit {number:#x})" if number >> 32 else f"(nat_lit {number})"
 
 

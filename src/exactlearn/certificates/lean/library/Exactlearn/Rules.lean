@@ -1,4 +1,4 @@
-import Exactlearn.Bits
+import Exactlearn.Covers
 
 /-!
 # The rules of proof, for a game on sets of bits
@@ -199,12 +199,30 @@ def pigeonhole (child : Step) (S spare k hints : Nat) : Bool :=
       (fun q hints => Nat.blt (Nat.add (room q hints (size - child.spare - 1) q.count S) spare) size)
       (fun q hints => Nat.shiftRight hints q.count) hints
 
-/-- The first digit is 0 for `reply`, or else names the child of `pigeonhole`. -/
+/-- Each query has two digits: a reply, and a cut that holds all that it rules out. The queries beyond the child's bound
+leave a set that is close to the child, by the `cases`. -/
+def coverBy (child : Step) (k : Nat) (cut : Nat → Nat) (n cases hints : Nat) : Bool :=
+  eachQuery (g.table 0)
+    (fun q hints => force (Nat.mod hints q.count) fun j => force (Nat.mod (Nat.div hints q.count) n) fun i =>
+      Nat.blt j q.count && Nat.blt i n && Nat.ble 1 (q.cost j) && inside (minus child.set (cut i)) (q.keeps j))
+    (fun q hints => Nat.div (Nat.div hints q.count) n) hints
+  && force (count child.set - child.spare - 1) fun keep =>
+    leaves cut n keep n.succ cases child.set (k - child.bound) (2 ^ n - 1)
+
+/-- The hints hold the number of cuts, the length of the cases, the cases, the cuts, and the queries' digits. -/
+def cover (child : Step) (S spare k hints : Nat) : Bool :=
+  g.monotone && Nat.beq child.set S && Nat.beq spare 0 && Nat.ble 1 child.bound && force S.log2.succ fun width =>
+    unpack 32 hints fun n hints => unpack 32 hints fun length hints => unpack length hints fun cases hints =>
+      unpack (n * width) hints fun cuts =>
+        g.coverBy child k (fun i => Nat.land S (Nat.shiftRight cuts (Nat.mul width i))) n cases
+
+/-- The first digit is 0 for `reply`, or else names the child of `pigeonhole` or `cover`, and the next says which. -/
 def answer (steps : Steps) (i : Nat) : Bool :=
   force (steps.get i).set fun S => force (steps.get i).spare fun spare => force (steps.get i).bound fun k =>
     g.unfinished S spare && (Nat.ble k 1 || Nat.casesOn (Nat.mod (steps.get i).hints (Nat.succ i))
       (g.reply steps i S spare k (Nat.div (steps.get i).hints (Nat.succ i)))
-      fun child => g.pigeonhole (steps.get child) S spare k (Nat.div (steps.get i).hints (Nat.succ i)))
+      fun child => unpack 1 (Nat.div (steps.get i).hints (Nat.succ i)) fun rule hints =>
+        pick (Nat.beq rule 0) (g.pigeonhole (steps.get child) S spare k hints) (g.cover (steps.get child) S spare k hints))
 
 variable {g}
 
@@ -264,7 +282,7 @@ theorem room_sound {q : Choice} {chosen most U} (n S)
       exact Nat.le_trans this (Nat.add_le_add ‹_› (ih _))
     · exact ih S
 
-/-- What both rules establish: each query has a reply that is wasted, or that leads close to a hard set. -/
+/-- What the rules establish: each query has a reply that is wasted, or that leads close to a hard set. -/
 def Answers (g : BitGame) (S spare k : Nat) : Prop :=
   ∀ U, g.Close S spare U → ∀ q ∈ g.table (g.key S), ∃ j < q.count, g.Close S spare (U &&& q.keeps j) ∨
     ∃ S' spare' k', g.Hard S' spare' k' ∧ g.Close S' spare' (U &&& q.keeps j) ∧ k ≤ k' + q.cost j
@@ -322,6 +340,47 @@ theorem pigeonhole_sound {child : Step} {S spare k hints} (hard : g.Hard child.s
   simp at h
   omega
 
+theorem coverBy_sound (law : g.Lawful) (mono : g.monotone = true) {child : Step} {k cut n cases hints}
+    (hard : g.Hard child.set child.spare child.bound) (positive : 1 ≤ child.bound)
+    (h : g.coverBy child k cut n cases hints = true) : g.Hard child.set 0 k := by
+  simp only [coverBy, force_eq, count_eq, Bool.and_eq_true] at h
+  have base (taken : List Nat) (ok : ∀ j ∈ taken, j < n) (short : taken.length ≤ k - child.bound) :
+      g.Hard (minus child.set (union taken cut)) 0 child.bound := fun U full close => hard U full <| by
+    have := leaves_sound h.2 taken (by simpa using ok) short
+    have := ones_split child.set (union taken cut)
+    have := @ones_le_add (minus child.set U) (child.set &&& union taken cut) (minus (minus child.set (union taken cut)) U)
+      fun i => by simp only [testBit_minus, Nat.testBit_and]; grind
+    have := close.1
+    exact ⟨by omega, by simp [mono]⟩
+  have weaker {S j j'} (le : j' ≤ j) (hard : g.Hard S 0 j) : g.Hard S 0 j' :=
+    fun U full close => (hard U full close).imp id fun costly _ solves => Nat.le_trans le (costly _ solves)
+  suffices ∀ more (taken : List Nat), (∀ j ∈ taken, j < n) → taken.length + more ≤ k - child.bound →
+      g.Hard (minus child.set (union taken cut)) 0 (child.bound + more) from
+    weaker (j := child.bound + (k - child.bound)) (by omega) (by
+      simpa [show minus child.set (union [] cut) = child.set from Nat.eq_of_testBit_eq (by simp)]
+        using this (k - child.bound) [] nofun (by simp))
+  intro more
+  induction more with
+  | zero => exact base
+  | succ more ih =>
+    refine fun taken ok short => Answers.hard law (fun U close q mem => ?_) (weaker positive (base taken ok (by omega)))
+    have ⟨hints, test⟩ := eachQuery_sound h.1 q (by simpa [key, mono] using mem)
+    generalize Nat.mod hints q.count = j at test
+    generalize Nat.mod _ n = i at test
+    simp only [Bool.and_eq_true, Nat.blt_eq, Nat.ble_eq, inside_iff] at test
+    obtain ⟨⟨⟨hj, hi⟩, paid⟩, keeps⟩ := test
+    refine ⟨j, hj, .inr ⟨_, _, _, ih (i :: taken) (List.forall_mem_cons.2 ⟨hi, ok⟩) (by simp; omega),
+      ⟨Nat.le_trans (ones_le fun c => ?_) close.1, by simp [mono]⟩, by omega⟩⟩
+    have := keeps c
+    simp only [testBit_minus, Nat.testBit_and, testBit_union, List.any_cons] at this ⊢
+    grind
+
+theorem cover_sound (law : g.Lawful) {child : Step} {S spare k hints} (hard : g.Hard child.set child.spare child.bound)
+    (h : g.cover child S spare k hints = true) : g.Hard S spare k := by
+  simp only [cover, unpack, force_eq, Bool.and_eq_true, Nat.beq_eq, Nat.ble_eq] at h
+  obtain ⟨⟨⟨⟨mono, rfl⟩, rfl⟩, positive⟩, h⟩ := h
+  exact coverBy_sound law mono hard positive h
+
 theorem answer_sound (law : g.Lawful) {steps n} (checked : Below (g.answer steps) n) (i) (hi : i < n) :
     g.Hard (steps.get i).set (steps.get i).spare (steps.get i).bound := by
   induction i using Nat.strongRecOn with | _ i ih
@@ -333,7 +392,10 @@ theorem answer_sound (law : g.Lawful) {steps n} (checked : Below (g.answer steps
   · exact fun U full close => (base U full close).imp id fun costly j solves => Nat.le_trans low (costly j solves)
   · rcases digit_cases h with h | ⟨child, lt, h⟩
     · exact (reply_sound law earlier h).hard law base
-    · exact (pigeonhole_sound (earlier child lt) h).hard law base
+    · simp only [unpack, force_eq, pick_eq] at h
+      split at h
+      · exact (pigeonhole_sound (earlier child lt) h).hard law base
+      · exact cover_sound law (earlier child lt) h
 
 /-! ## The whole class -/
 
