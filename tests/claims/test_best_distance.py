@@ -128,6 +128,22 @@ def test_facts_have_weights_or_a_sum_that_the_checker_accepts(name):
     assert outcomes == {False, True}
 
 
+def test_a_proof_lists_the_sums_that_it_needs(monkeypatch):
+    """Small proofs need none, since the formula knows that a part is shorter than the whole. Here it is not told."""
+    whole = checker.BestDistance.formula
+
+    def without_parts(claim, given, variables):
+        clauses = list(whole(claim, given, variables))
+        kinds = {number: name[0] for name, number in variables.items()}
+        return [clause for clause in clauses if len(clause) > 1 or kinds[abs(clause[0])] != "before"]
+
+    best = el.best_distance(families.monotone_dnf(3, 2, 2), among="hamming")
+    with monkeypatch.context() as patch:
+        patch.setattr(checker.BestDistance, "formula", without_parts)
+        proof = best.least.certificate()
+    assert best.value == 3 and proof.document["lower_proof"]["sums"] and el.check(proof)
+
+
 def test_weights_in_an_expression_a_store_and_the_command(tmp_path):
     measures = "best(cs_min, among=hamming), best(cs_min, among=graph)"
     for _ in range(2):

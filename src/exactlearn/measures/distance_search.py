@@ -1,6 +1,7 @@
 """The search of `best`: named, greedy and random distances from above, counting from below, and a formula between."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -21,7 +22,7 @@ from exactlearn.measures.subject import Subject
 from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.games.greedy_distance import GreedyDistance
 from exactlearn_solvers.runtime.limits import Limits
-from exactlearn_solvers.sat.weightings import Weighting
+from exactlearn_solvers.sat.weightings import Axes, Weighting
 
 GUESSES = 6  # Greedy distances, or random weights, that are tried before the formula.
 
@@ -79,9 +80,14 @@ class DistanceSearch:
         if self.is_open and len(self.cls.labels) == 2:  # Theorem 1 of Mansouri et al. holds under every distance.
             self.progress.report((self._value(SelfDirected(), Subject(self.cls), Bounds()) + 1) // 2)
         if self.weighting is not None:
-            self._try_weights(len(self.weighting.weighted))
+            for weights in self._guesses(self.weighting):
+                self._weigh(weights)
         elif not self.metric:
             self._try_greedy()
+        elif self.cls.coordinates is not None:
+            axes = Axes(self.cls.coordinates)
+            for weights in self._guesses(axes):  # Adding 1 keeps equal points apart.
+                self._adopt(axes.distance(weights) + 1 - np.eye(axes.size, dtype=np.int64))
         if self.is_open:
             self._synthesise()
 
@@ -105,11 +111,11 @@ class DistanceSearch:
             if self.is_open and (found := greedy.ranks(seed))[0] < self.progress.witness.value:
                 self._adopt(found[1])
 
-    def _try_weights(self, size: int) -> None:
+    def _guesses(self, weighting: Weighting) -> Iterator[list[int]]:
         random = np.random.default_rng(0)
         for guess in range(GUESSES):
             if self.is_open:
-                self._weigh(random.integers(1, 4 << guess, size).tolist())
+                yield random.integers(1, 4 << guess, len(weighting.weighted)).tolist()
 
     def _synthesise(self) -> None:
         from pysat.solvers import Cadical153
