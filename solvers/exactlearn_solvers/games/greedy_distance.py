@@ -34,7 +34,7 @@ class GreedyDistance:
         return rounds, ranks
 
     def _ask(self, members: int, orders: list[list[int]], chance: random.Random) -> list[int]:
-        options = []
+        options: list[tuple[int, int, int, list[int], list[int]]] = []
         for x in chance.sample(self.instances, len(self.instances)):
             self.limits.check()
             parts, order = self._split(members, x, orders[x], chance)

@@ -94,7 +94,8 @@ class Synthesis:
         return literal if one < other else -literal
 
     def _add_orders(self) -> None:
-        before, known = self._before, set()
+        before = self._before
+        known: set[tuple[int, ...]] = set()
         for x in self.instances:
             triples = (triple for triple in permutations(set(self.instances) - {x}, 3) if triple[0] == min(triple))
             clauses = [sorted({before(x, u, v), before(x, v, w), before(x, w, u)}) for u, v, w in triples]

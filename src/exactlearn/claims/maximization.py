@@ -192,7 +192,7 @@ class _Ascent:
         scope = verdict.detail.splitlines()[0].removeprefix("holds for ")
         self.best = replace(self.best, proved=True, detail=f"proved for {scope}")
         if self.best.witness is not None:
-            smaller = options | {"max_instances": self.best.witness.shape[1]}
+            smaller: dict[str, Any] = options | {"max_instances": self.best.witness.shape[1]}
             reaching = refute(score.below(self.best.value), time_limit=limits.remaining, **smaller).witness
             if reaching is not None:
                 self._offer(reaching)

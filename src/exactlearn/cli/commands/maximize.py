@@ -1,10 +1,11 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from exactlearn.cli import ranges
 from exactlearn.cli.inputs import DistanceOption, Jobs, Scheduler
 from exactlearn.cli.options import Json, Seed
 from exactlearn.cli.status import INTERRUPTED, STOPPED
@@ -17,18 +18,18 @@ def command(
     max_instances: Annotated[
         int | None, Option("--max-instances", "-n", help="By default 4, or 12 with any weights or prior.")
     ] = None,
-    min_instances: Annotated[int, Option(help="Search classes from this many.")] = 1,
-    max_concepts: Annotated[int | None, Option(help="Search classes up to this many.")] = None,
+    min_instances: ranges.MinInstances = 1,
+    max_concepts: ranges.MaxConcepts = None,
     weights: Annotated[str, Option(help="uniform, or any to search over the instance weights too.")] = "uniform",
     prior: Annotated[str, Option(help="uniform, or any to search over the prior too.")] = "uniform",
-    premise: Annotated[str | None, Option(help="Only classes for which this holds.")] = None,
-    where: Annotated[list[str] | None, Option(help="Only: intersection-closed, maximum, ample or 'vc <= 2'.")] = None,
+    premise: ranges.Premise = None,
+    where: ranges.Where = None,
     distance: DistanceOption = None,
-    metric: Annotated[bool, Option("--metric", help="Every metric, in place of every distance.")] = False,
-    graph_metric: Annotated[bool, Option("--graph-metric", help="Only the metrics of connected graphs.")] = False,
-    gaps: Annotated[str, Option(help="Distances to try, if a measure reads more than their order.")] = "1,2,4",
-    exhaustive: Annotated[bool, Option("--exhaustive", help="Check every class, even if that is slow.")] = False,
-    effort: Annotated[float | None, Option(help="A factor on the SAT solver's work; 0 is none.")] = None,
+    metric: ranges.EveryMetric = False,
+    graph_metric: ranges.GraphMetric = False,
+    gaps: ranges.Gaps = "1,2,4",
+    exhaustive: ranges.Exhaustive = False,
+    effort: ranges.Effort = None,
     tries: Annotated[int | None, Option(help="Local searches: by default 40, or until the time limit.")] = None,
     seed: Seed = 0,
     time_limit: Annotated[float | None, Option(help="Seconds, after which the best so far is reported.")] = None,
@@ -43,7 +44,7 @@ def command(
 
     require_writable(save)
     require_apart([save], [distance])
-    values: list[Any] = [int(gap) if gap.isdecimal() else gap for gap in gaps.replace(",", " ").split()]
+    values = ranges.gaps_of(gaps)
     given = typed_distance(distance, max_instances or max(min_instances, INSTANCES))
     try:
         best = maximize(

@@ -1,10 +1,11 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from exactlearn.cli import ranges
 from exactlearn.cli.inputs import DistanceOption, Jobs, Scheduler
 from exactlearn.cli.options import Json, Seed
 from exactlearn.cli.status import INTERRUPTED, OF_VERDICT
@@ -17,16 +18,16 @@ def command(
     max_instances: Annotated[
         int | None, Option("--max-instances", "-n", help="Search classes up to this many. By default 4, and briefly 8.")
     ] = None,
-    min_instances: Annotated[int, Option(help="Search classes from this many.")] = 1,
-    max_concepts: Annotated[int | None, Option(help="Search classes up to this many.")] = None,
-    premise: Annotated[str | None, Option(help="Only classes for which this holds.")] = None,
-    where: Annotated[list[str] | None, Option(help="Only: intersection-closed, maximum, ample or 'vc <= 2'.")] = None,
+    min_instances: ranges.MinInstances = 1,
+    max_concepts: ranges.MaxConcepts = None,
+    premise: ranges.Premise = None,
+    where: ranges.Where = None,
     distance: DistanceOption = None,
-    metric: Annotated[bool, Option("--metric", help="Every metric, in place of every distance.")] = False,
-    graph_metric: Annotated[bool, Option("--graph-metric", help="Only the metrics of connected graphs.")] = False,
-    gaps: Annotated[str, Option(help="Distances to try, if a measure reads more than their order.")] = "1,2,4",
-    exhaustive: Annotated[bool, Option("--exhaustive", help="Check every class, even if that is slow.")] = False,
-    effort: Annotated[float | None, Option(help="A factor on the SAT solver's work; 0 is none.")] = None,
+    metric: ranges.EveryMetric = False,
+    graph_metric: ranges.GraphMetric = False,
+    gaps: ranges.Gaps = "1,2,4",
+    exhaustive: ranges.Exhaustive = False,
+    effort: ranges.Effort = None,
     tries: Annotated[int, Option(help="Local searches per number of instances, past the exhaustive range.")] = 60,
     seed: Seed = 0,
     time_limit: Annotated[
@@ -49,7 +50,7 @@ def command(
         most = len(claim_of(claim, premise).quantities)
         outputs += [certificate_file(certificates, number) for number in range(1, most + 1)]
     require_apart(outputs, [distance])
-    values: list[Any] = [int(gap) if gap.isdecimal() else gap for gap in gaps.replace(",", " ").split()]
+    values = ranges.gaps_of(gaps)
     given = typed_distance(distance, max(4, min_instances) if max_instances is None else max_instances)
     try:
         finding = refute(
