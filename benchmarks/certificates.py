@@ -15,10 +15,12 @@ NAMED = [("monotone_dnf:5,2,3", "cs_prox"), ("decision_lists:4,2", "cs_min"), ("
 NAMED += [("monomials:7", "cs_prox"), ("decision_lists:5,2", "cs_prox"), ("decision_lists:6,2", "cs_min")]
 NAMED += [("mastermind:3,8", "mq"), ("random:70,28,0,0.12", "mq"), ("decision_lists:4,2", "eq")]
 NAMED += [("decision_lists:4,2", "sd"), ("parities:5", "cs_dyn")]
-NAMED += [("mastermind:3,4", "guesses"), ("mastermind:3,6", "guesses"), ("mastermind:4,4", "mean(guesses)")]
-NAMED += [("parities:3", "best(cs_min)"), ("monomials:2", "best(cs_min)"), ("singletons:6", "best(cs_min)")]
-NAMED += [("monomials:3", "xtd"), ("parities:4", "xtd"), ("monomials:3", "nctd"), ("decision_lists:3,2", "nctd")]
+NAMED += [("mastermind:3,6", "guesses"), ("mastermind:4,4", "mean(guesses)"), ("decision_lists:3,2", "nctd")]
 LARGE = [("mastermind:4,6", "mean(guesses)")]
+# The measures without known values.
+SMALL = ["monomials:2", "monomials:3", "parities:3", "monotone_monomials:3", "thresholds:7", "singletons:6"]
+OTHERS = [(name, measure) for name in SMALL for measure in ("xtd", "nctd", "best(cs_min)")]
+OTHERS += [(f"mastermind:{size}", "guesses") for size in ("2,4", "2,8", "3,3", "3,4", "3,8", "4,3", "4,4")]
 
 
 def timed(action, *arguments, **options):
@@ -51,7 +53,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--known", type=Path, nargs="*", default=KNOWN, help="tables with a column per measure")
     parser.add_argument("--kinds", nargs="*", help="only these, such as sd or mean")
-    parser.add_argument("--all", action="store_true", help="print a row for the known cells too")
+    parser.add_argument("--all", action="store_true", help="print a row for every cell")
     parser.add_argument("--large", action="store_true", help="add Mastermind's mean")
     options = parser.parse_args()
     named = NAMED + LARGE * options.large
@@ -59,7 +61,7 @@ if __name__ == "__main__":
     print("| class | measure | value | solve, ms | certificate, ms | ratio | size, kB | check, ms |")
     print("|---|---|--:|--:|--:|--:|--:|--:|")
     ratios = defaultdict(list)
-    for cell in dict.fromkeys(named + [cell for path in options.known for cell in cells_of(path)]):
+    for cell in dict.fromkeys(named + OTHERS + [cell for path in options.known for cell in cells_of(path)]):
         kind = cell[1].partition("(")[0]
         if options.kinds and kind not in options.kinds:
             continue
