@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from exactlearn_solvers.bits.intrinsics import at
 from exactlearn_solvers.bits.sets import Ints, Words
 from exactlearn_solvers.games.contrast import _append, contrast_replies
 from exactlearn_solvers.games.game import NO_CONTRAST
@@ -36,7 +37,7 @@ def list_imperfect_replies(
             own, other = sources[2 * source], sources[2 * source + 1]
             givers = perfect[source * words : (source + 1) * words]
             if other == NO_CONTRAST:
-                count = _append(givers, own, other, replies, origins, count)
+                count = _append(at(givers, 0), words, own, other, replies, origins, count)
             else:
                 z = column_of[other]
                 centre = z if from_contrast else x
@@ -60,7 +61,7 @@ def list_imperfect_replies(
                             reply[word] = allowed[y * words + word] & cells[cell * words + word] & ~named[word]
                             if first_only:
                                 named[word] |= reply[word]
-                        count = _append(reply, own, cell, replies, origins, count)
+                        count = _append(at(reply, 0), words, own, cell, replies, origins, count)
                 is_allowed[y] = False
                 for word in range(words):
                     allowed[y * words + word] = 0
