@@ -18,11 +18,11 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from exactlearn_solvers.mean.openings import decide, openings
 
 import exactlearn as el
 from exactlearn_solvers.games.replies import ReplyMatrix
 from exactlearn_solvers.mean.driver import MeanSearch
-from exactlearn_solvers.mean.openings import decide, openings
 from exactlearn_solvers.runtime.limits import Limits
 
 CAP, CAP_RATIO = 30, 3  # A peer is stopped after these seconds, or this multiple of ours if that is more.

@@ -53,7 +53,7 @@ def python(folder, *words, kilobytes=None):
 
 def test_z3_options_are_the_users_and_change_no_answer(tmp_path):
     plain, changed = (python(tmp_path, "-c", f"{IMPORTS}z3.set_param(**{o}){QUESTIONS}") for o in ({}, OPTIONS))
-    assert (plain.stderr, changed.stderr) == ("", "")
+    assert all(line.startswith("[") for line in (plain.stderr + changed.stderr).splitlines())  # Progress, if slow.
     assert "(check-sat)" in plain.stdout
     assert changed.stdout == plain.stdout
 

@@ -10,14 +10,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 
-import dask
 import psutil
 import pytest
-from distributed import LocalCluster
 
 import exactlearn as el
 from exactlearn.jobs.workers import Workers
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
+from waiting import cluster_of, until
 
 CLASSES, MEASURES = ["monomials:1..3", "parities:2..3"], "mq,cs_min"
 
@@ -38,13 +37,6 @@ def deadly_distance(marker):
         return sum(a != b for a, b in zip(x, y)) if isinstance(x, tuple) else 1
 
     return distance
-
-
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_tasks_are_drawn_lazily_and_keep_their_order():
@@ -74,11 +66,9 @@ def test_jobs_outlive_a_killed_process(tmp_path, expected):
 
 
 def test_a_dask_cluster_outlives_a_killed_worker(tmp_path, expected):
-    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
-    impatient = dask.config.set({"distributed.comm.timeouts.connect": "5s"})  # With the dead worker.
-    with impatient, LocalCluster(n_workers=2, threads_per_worker=1, local_directory=tmp_path, **loopback) as cluster:
+    with cluster_of(2, tmp_path) as address:
         distance = deadly_distance(tmp_path / "died")
-        options = {"scheduler": cluster.scheduler_address, "certificates": tmp_path / "proofs"}
+        options = {"scheduler": address, "certificates": tmp_path / "proofs"}
         assert el.table(CLASSES, MEASURES, distance=distance, **options).equals(expected)
     assert (tmp_path / "died").exists()
     assert [el.check(file).status for file in (tmp_path / "proofs").iterdir()] == ["proved"] * 10

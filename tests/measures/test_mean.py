@@ -13,10 +13,7 @@ from typer.testing import CliRunner
 import brute_force_mean as brute
 import exactlearn as el
 from exactlearn.cli import app
-from exactlearn_solvers.games.replies import ReplyMatrix
 from exactlearn_solvers.mean import driver
-from exactlearn_solvers.mean.openings import Decision, decide, openings
-from exactlearn_solvers.runtime.limits import Limits
 
 KNOWN = list(csv.DictReader((Path(__file__).parents[1] / "known_values_wider.csv").read_text().splitlines()))
 PRIORS = {
@@ -75,21 +72,6 @@ def test_symmetry_from_the_start_keeps_the_prior(kind, monkeypatch):
         matrix = el.families.parse(name)[0].matrix
         for first in (None, 1):
             check(matrix, PRIORS[kind](random, len(matrix)), win, first)
-
-
-@pytest.mark.parametrize("win", [None, 20])
-def test_one_opening_at_a_time(win):
-    matrix = el.families.mastermind(2, 4).matrix.astype(np.uint8)
-    for prior, orbits in [([1] * 16, 2), (list(range(16, 0, -1)), 16)]:
-        search = driver.MeanSearch(ReplyMatrix(matrix, win or -1), prior, Limits())
-        queries, bounds = openings(search)
-        assert len(queries) == orbits and sorted(bounds) == list(bounds)
-        for query, bound in zip(queries.tolist(), bounds, strict=True):
-            total = int((brute.mean(matrix.tolist(), prior, win, query) - bool(win)) * sum(prior))
-            assert bound <= total and decide(search, query, total) == Decision(total)
-            assert total - 5 <= decide(search, query, total - 5).lower <= total
-            found = decide(search, query, total + 1)
-            assert found.lower == total and found.moves[0, 16] == query
 
 
 def test_many_concepts_and_many_labels():

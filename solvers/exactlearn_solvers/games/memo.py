@@ -72,12 +72,12 @@ def _hash(key: Pointer, length: int) -> int:
 
 
 @inner
-def _bucket(memo: Pointer, hashed: int) -> Pointer:
+def bucket_of(memo: Pointer, hashed: int) -> Pointer:
     return at(memo, KEY + memo[WORDS] + (hashed >> 12 & (memo[SLOTS] - BUCKET)))
 
 
 @inner
-def _record(memo: Pointer, position: int) -> Pointer:
+def record_at(memo: Pointer, position: int) -> Pointer:
     return at(memo, KEY + memo[WORDS] + memo[SLOTS] + position % memo[RING])
 
 
@@ -87,12 +87,12 @@ def recall(memo: Pointer, items: Pointer, size: int, budget: int, core: Pointer)
     key, words = at(memo, KEY), memo[WORDS]
     length = _encode(items, size, words, key)
     hashed = _hash(key, length)
-    bucket = _bucket(memo, hashed)
+    bucket = bucket_of(memo, hashed)
     for slot in range(BUCKET):
         position = bucket[slot] & POSITION
         if (bucket[slot] ^ hashed) & ~POSITION or memo[TOP] - position > memo[RING]:
             continue
-        record = _record(memo, position)
+        record = record_at(memo, position)
         same = record[SIZE] == size and (record[BOUND] > budget) == (record[CORE] > 0)
         for word in range(length if same else 0):
             same &= record[HEAD + word] == key[word]
@@ -119,10 +119,10 @@ def _reserve(memo: Pointer, hashed: int, length: int, is_lower: bool) -> Pointer
     """Make room for a record, in the slot of the bound that it improves or else in the oldest."""
     room = memo[RING] - memo[TOP] % memo[RING]
     position = memo[TOP] + (room if room < length else 0)
-    bucket, chosen = _bucket(memo, hashed), 0
+    bucket, chosen = bucket_of(memo, hashed), 0
     for slot in range(BUCKET):
         old = bucket[slot] & POSITION
-        if not (bucket[slot] ^ hashed) & ~POSITION and (_record(memo, old)[CORE] > 0) == is_lower:
+        if not (bucket[slot] ^ hashed) & ~POSITION and (record_at(memo, old)[CORE] > 0) == is_lower:
             chosen = slot
             break
         if old < bucket[chosen] & POSITION:
@@ -130,7 +130,7 @@ def _reserve(memo: Pointer, hashed: int, length: int, is_lower: bool) -> Pointer
     bucket[chosen] = hashed & ~POSITION | position
     memo[TOP] = position + length
     memo[STORED] += 1
-    return _record(memo, position)
+    return record_at(memo, position)
 
 
 @inner
@@ -146,14 +146,23 @@ def remember(memo: Pointer, items: Pointer, size: int, bound: int, lemma: int, c
     _encode(core, core_size, words, at(record, HEAD + length))
 
 
+@inner
+def length_of(record: Pointer, words: int) -> int:
+    return HEAD + min(words, (record[SIZE] + 1) >> 1) + min(words, (record[CORE] + 1) >> 1)
+
+
+@inner
+def copy_record(record: Pointer, memo: Pointer) -> None:
+    length = length_of(record, memo[WORDS])
+    copy = _reserve(memo, record[HASH], length, record[CORE] > 0)
+    for word in range(length):
+        copy[word] = record[word]
+
+
 @lean_kernel
 def _copy_records(old: Ints, new: Ints) -> None:
     words = old[WORDS]
     for slot in range(old[SLOTS]):
         position = old[KEY + words + slot] & POSITION
         if old[TOP] - position <= old[RING]:
-            record = _record(at(old, 0), position)
-            length = HEAD + min(words, (record[SIZE] + 1) >> 1) + min(words, (record[CORE] + 1) >> 1)
-            copy = _reserve(at(new, 0), record[HASH], length, record[CORE] > 0)
-            for word in range(length):
-                copy[word] = record[word]
+            copy_record(record_at(at(old, 0), position), at(new, 0))

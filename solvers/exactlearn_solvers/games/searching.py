@@ -6,6 +6,7 @@ from typing import Protocol
 from exactlearn_solvers.bits.sets import Ints, set_of
 from exactlearn_solvers.games.game import Groups, Permutations, Symmetries
 from exactlearn_solvers.games.lemmas import LOWER, Lemma
+from exactlearn_solvers.games.teamwork import Team
 from exactlearn_solvers.runtime.limits import Limits
 
 Report = Callable[[int, int], str]  # Hears a lower and an upper bound, and returns a progress line.
@@ -25,8 +26,8 @@ class Search(Protocol):
     def orbits(self, items: Ints) -> list[int]:
         """For each query, the least one that a known symmetry of the set maps onto it."""
 
-    def narrow(self, items: Ints, lower: int, upper: int, report: Report) -> int:
-        """Close the bounds and return the value. `report` hears each improvement."""
+    def narrow(self, items: Ints, lower: int, upper: int, report: Report, team: Team | None = None) -> int:
+        """Close the bounds and return the value. `report` hears each improvement. A search may ignore its `team`."""
 
     def prove(self, items: Ints, bound: int, side: int) -> list[Lemma]:
         """Search again with the log on, and return the lemmas for a bound that does not hold by counting alone."""

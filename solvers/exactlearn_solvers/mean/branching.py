@@ -26,9 +26,11 @@ from exactlearn_solvers.bits.intrinsics import Pointer, at
 from exactlearn_solvers.bits.sets import NONE, Ints
 from exactlearn_solvers.games.game import Permutations
 from exactlearn_solvers.games.memo import RING, SLOTS, STORED, TOP, UNKNOWN, recall, remember
+from exactlearn_solvers.games.teamwork import is_dealt, mark
 from exactlearn_solvers.mean.layout import INFINITE, Space, View
 from exactlearn_solvers.mean.scans import chain_bound, scan, tree_bound
 from exactlearn_solvers.mean.views import view_of
+from exactlearn_solvers.runtime.callbacks import call_back
 from exactlearn_solvers.runtime.jit import inner, kernel, lean_kernel
 from exactlearn_solvers.runtime.stoppable import STEPS, Counters, spent
 from exactlearn_solvers.symmetry.groups import point_orbits, stabiliser
@@ -37,7 +39,7 @@ STOPPED, NO_ROOM, CROWDED = -1, -2, -3  # In place of a total.
 START, SIZE, LOWER, NOTE, PART = range(5)  # The fields of a part.
 # A note holds a query, and above it the most branches of the set. Without branches, the query achieves the bound.
 QUERY = 2**31 - 1
-OPENING = 0  # In place of a width.
+MARK, NUMBER, AMONG, LEVEL = range(4)
 MAX_DEPTH = 1000
 FEW = 5  # Items, up to which a scan is quicker than the table.
 VIEW_WORK, GROUP_WORK = 8, 30  # The steps per cell and per point after which a view or a stabiliser is worth making.
@@ -47,6 +49,9 @@ class Effort(NamedTuple):
     width: int  # How many queries each set tries. With few, totals are only upper bounds.
     toll: int  # The least room that a level takes, which limits the depth.
     may_grow: bool  # Whether to return `CROWDED` rather than let the table forget.
+    meeting: int  # The address of a `Callback` that meets the team, or 0. It is told the depth,
+    gap: int  # every so many steps,
+    path: Ints  # and finds here, after the step of its next call, a `MARK`, `NUMBER` and `AMONG` per level.
 
 
 @inner
@@ -212,16 +217,15 @@ def group_fixing(space: Space, group: Permutations, query: int) -> Permutations:
 @kernel
 def total_of(
     space: Space, view: View, memo: Ints, items: Ints, group: Permutations, lower: int, note: int, budget: int,
-    ties: Ints, width: int, effort: Effort, quota: int, room: int, progress: Counters,
+    ties: Ints, depth: int, effort: Effort, quota: int, room: int, progress: Counters,
 ) -> tuple[int, int]:  # fmt: skip
     """Return a set's total and note if the total is below `budget`, and else a lower bound that is not.
 
     `lower` and `note` come from `probe`. With `ties`, a flag per query, every query below the budget is flagged.
-    This set tries `width` queries. With `OPENING` the total is that after the note's query, which must split the set.
     The search returns `STOPPED` after step `quota`, and `NO_ROOM` past `room` bytes.
     """
     size, query, branches, began = len(items), note & QUERY, note >> 31, progress[STEPS]
-    toll = effort.toll
+    width, toll, seat = effort.width, effort.toll, at(effort.path, 1 + LEVEL * depth)
     room -= max(toll, 24 * size + 25 * space.stride)
     if room < 0:
         return NO_ROOM, 0
@@ -234,6 +238,10 @@ def total_of(
         progress[STEPS] += 2 * group.size
     no_group, no_ties = group[:0], ties[:0]
     listed, has_view, tries = NONE, False, 0
+    passed, passes = parts, 0  # The queries that are left to the team, and tried last.
+    if effort.meeting:
+        seat[MARK], seat[NUMBER], seat[AMONG] = mark(at(items, 0), size), 0, 1
+        passed = np.empty(space.stride, np.int64)
     while True:
         tried[leaders[query] if len(group) else query] = True
         count, total = split(space, at(items, 0), size, query, at(members, 0), at(parts, 0))
@@ -247,6 +255,10 @@ def total_of(
             return STOPPED, 0
         if effort.may_grow and (2 * memo[STORED] >= memo[SLOTS] or 4 * memo[TOP] >= 7 * memo[RING]):
             return CROWDED, 0
+        if effort.meeting and progress[STEPS] > effort.path[0]:
+            effort.path[0] = progress[STEPS] + effort.gap
+            if call_back(effort.meeting, depth):
+                return CROWDED, 0
 
         fixing, is_fixed = no_group, not len(group)
         for turn in range(2 * count if total < budget else 0):
@@ -261,7 +273,7 @@ def total_of(
                 below = group_below(space, fixing, items, query, inside[0]) if len(fixing) else no_group
                 found, noted = total_of(
                     space, view, memo, inside, below, part[LOWER], part[NOTE], allowed,
-                    no_ties, effort.width, effort, until, room, progress,
+                    no_ties, depth + 1, effort, until, room, progress,
                 )  # fmt: skip
                 if found != STOPPED or is_fixed or spent(progress, 0) or progress[STEPS] > quota:
                     break
@@ -273,8 +285,6 @@ def total_of(
             part[LOWER], part[NOTE] = found, noted
             if total >= budget:
                 break
-        if width == OPENING:
-            return total, query
         if total < budget and len(ties):
             ties[query] = True
         elif total < budget:
@@ -294,11 +304,18 @@ def total_of(
             progress[STEPS] += work + 5 * listed
         query = NONE
         while query == NONE and listed and heap[0] < budget:
-            if not tried[leaders[heap[1]] if len(group) else heap[1]]:
+            orbit = leaders[heap[1]] if len(group) else heap[1]
+            is_mine = not effort.meeting or is_dealt(orbit, seat[NUMBER], seat[AMONG])
+            if not tried[orbit] and is_mine:
                 query = heap[1]
+            elif not tried[orbit]:
+                tried[orbit], passed[passes], passes = True, heap[1], passes + 1
             listed -= 1
             heap[0], heap[1] = heap[2 * listed], heap[2 * listed + 1]
             _sift(at(heap, 0), listed, 0)
+        if query == NONE and passes:
+            passes -= 1
+            query = passed[passes]
         if query == NONE:
             break
     if not len(ties):
@@ -334,7 +351,7 @@ def unfold(
         elif note > QUERY:
             lower, note = total_of(
                 space, view, memo, inside, no_group, lower, note, unlimited,
-                sets[:0], effort.width, effort, min(progress[STEPS] + quota, INFINITE), room, progress,
+                sets[:0], 0 * size, effort, min(progress[STEPS] + quota, INFINITE), room, progress,
             )  # fmt: skip
         if lower < 0 or spent(progress, 8 * size):
             return min(lower, STOPPED), nodes[:0]

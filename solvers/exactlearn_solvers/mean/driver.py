@@ -1,8 +1,9 @@
 """The search for a least total as Python sees it: rounds of growing work, which leave bounds and a tree."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,31 @@ from exactlearn_solvers.bits.sets import NONE, Ints, words_for
 from exactlearn_solvers.games.game import Permutations
 from exactlearn_solvers.games.memo import grown, new_memo
 from exactlearn_solvers.games.replies import ReplyMatrix
-from exactlearn_solvers.mean import branching, scans
-from exactlearn_solvers.mean.branching import CROWDED, MAX_DEPTH, NO_ROOM, OPENING, QUERY, STOPPED, Effort
+from exactlearn_solvers.games.teamwork import Membership, SharedTable, Team, joining
+from exactlearn_solvers.mean import branching
+from exactlearn_solvers.mean.branching import (
+    AMONG,
+    CROWDED,
+    LEVEL,
+    MARK,
+    MAX_DEPTH,
+    NO_ROOM,
+    NUMBER,
+    QUERY,
+    STOPPED,
+    Effort,
+)
 from exactlearn_solvers.mean.layout import INFINITE, arrays_of
 from exactlearn_solvers.mean.symmetry import symmetries
 from exactlearn_solvers.runtime import stoppable
+from exactlearn_solvers.runtime.callbacks import Callback
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 NO_GROUP, NO_TIES = np.empty((0, 0), np.int32), np.empty(0, np.int64)
 FIRST_QUOTA, GROWTH = 2**23, 4  # Steps in a round.
 SIDE_QUOTA, SIDE_SHARE = 2**29, 16  # From this round on, each bound gets a share of work beside the full search.
 SYMMETRY_WORK = 4  # Steps per cell, after which the symmetry is sought.
+MEETING_GAP = stoppable.STEPS_WITHOUT_THREAD  # So a kernel calls back only from a thread of its own.
 FIRST_SLOTS = 2**13
 
 Moves = dict[tuple[int, int], int]  # The query for each set of a tree, which is known by its first item and its size.
@@ -54,6 +69,8 @@ class MeanSearch:
         self.branches = max(self.space.labels, 2)  # No query has more.
         self.room = limits.memory // 4
         self.memos: dict[int, Ints] = {}  # By width.
+        self.membership: Membership | None = None
+        self.path = np.zeros(1 + LEVEL * (MAX_DEPTH + 2), np.int64)
 
     @cached_property
     def whole(self) -> Task:
@@ -73,18 +90,42 @@ class MeanSearch:
         may_grow = True
         while True:
             self.limits.check()
+            meeting = None
+            if self.membership is not None:
+                self.membership.meet([0])  # For a search of many short calls.
+                meeting, self.path[0] = Callback(partial(self._meet, width)), MEETING_GAP
+            address = meeting.address if meeting else 0
             memo, counters = self._memo(width), stoppable.new_progress(0, 0)
-            effort = Effort(width, self.room // MAX_DEPTH, may_grow)
+            effort = Effort(width, self.room // MAX_DEPTH, may_grow, address, MEETING_GAP, self.path)
             asked = self.space, self.view, memo, *arguments, effort, quota, self.room
             found, stop = stoppable.run(kernel, asked, counters, self.limits, "")
-            if stop is not None:
+            if stop := stop or (meeting and meeting.error):
                 raise stop
             if found[0] == NO_ROOM:
                 raise LimitReached(f"the search ran out of memory, or went {MAX_DEPTH:,} queries deep")
             if found[0] != CROWDED:
                 return found
-            self.memos[width] = grown(memo, lambda: 5 * self.room // 2 if width == INFINITE else self.room // 2)
+            self.grow_memo(width)
             may_grow = self.memos[width] is not memo
+
+    @property
+    def memo(self) -> Ints:
+        return self._memo(INFINITE)
+
+    def grow_memo(self, width: int = INFINITE) -> None:
+        room = 5 * self.room // 2 if width == INFINITE else self.room // 2
+        self.memos[width] = grown(self.memos[width], lambda: room)
+
+    def _meet(self, width: int, depth: int) -> bool:
+        """Meet the team from within the kernel, and say whether that must start again on a larger table."""
+        assert self.membership is not None
+        if width != INFINITE:  # A narrow search has a table of its own, so nobody can take a part of it over.
+            self.membership.meet([0])
+            return False
+        levels, memo = self.path[1:].reshape(-1, LEVEL)[: depth + 1], self.memo
+        if seats := self.membership.meet(levels[:, MARK].tolist()):
+            levels[:, NUMBER : AMONG + 1] = seats
+        return self.memo is not memo
 
     def _cost(self, items: Ints, query: int) -> int:
         return int(self.space.weights[items] @ (self.game.codes[items, query] != self.game.win))
@@ -96,29 +137,15 @@ class MeanSearch:
     def total(self, task: Task, budget: int, quota: int = INFINITE, width: int = INFINITE) -> tuple[int, int]:
         """The total and its query if it is below the budget, else a lower bound that is not, or else `STOPPED`."""
         lower, note = self.first_bound(task.items, width)
-        if note <= QUERY or lower >= budget:
+        if note <= QUERY or (lower := max(lower, task.lower)) >= budget:
             return lower, note
-        return self._run(branching.total_of, width, quota, task.items, task.group, lower, note, budget, NO_TIES, width)
-
-    def bounds_after(self, items: Ints) -> Ints:
-        """For each query, a lower bound on the total of a set if that query is asked first."""
-        branches = scans.list_all(self.space, self.view, items, self.branches)
-        scans.list_all(self.space, self.view, items, max(branches, 2))
-        return self.space.keys[: 2 * len(self.view.queries) : 2].copy()
-
-    def total_after(self, task: Task, query: int, budget: int) -> int:
-        """The total if a query is asked first and that is below the budget, else a lower bound that is not."""
-        if len(np.unique(self.game.codes[task.items, query])) == 1:
-            return self._cost(task.items, query) + self.total(task, budget)[0]
-        note = branching.note_of.py_func(query, self.first_bound(task.items)[1] >> 31 or self.branches)
-        asked = task.items, task.group, 0, note, budget, NO_TIES, OPENING
-        return self._run(branching.total_of, INFINITE, INFINITE, *asked)[0]
+        return self._run(branching.total_of, width, quota, task.items, task.group, lower, note, budget, NO_TIES, 0)
 
     def ties(self, task: Task, budget: int) -> Ints:
         """Queries with a total below the budget: one at least for each way to split the set, up to its symmetry."""
         flags = np.zeros(self.space.stride, np.int64)
         note = branching.note_of.py_func(0, self.branches)
-        self._run(branching.total_of, INFINITE, INFINITE, task.items, task.group, 0, note, budget, flags, INFINITE)
+        self._run(branching.total_of, INFINITE, INFINITE, task.items, task.group, 0, note, budget, flags, 0)
         return np.flatnonzero(flags)
 
     def below(self, task: Task, query: int) -> list[Task]:
@@ -147,8 +174,15 @@ class MeanSearch:
         if total < task.upper:
             task.moves, task.upper = moves, total
 
-    def close(self, tasks: list[Task], first: int = NONE) -> None:
+    def close(self, tasks: list[Task], first: int = NONE, team: Team | None = None) -> None:
         """Make the bounds of each task meet. They are the whole game, or the parts that the query `first` leaves."""
+        # Records name queries, which a user's model may number otherwise in another process.
+        kind = "" if team is None else f"mean {hashlib.sha256(np.ascontiguousarray(self.game.codes)).hexdigest()}"
+        with joining(team, SharedTable(kind, False, self)) as self.membership:
+            self._close(tasks, first)
+        self.membership = None
+
+    def _close(self, tasks: list[Task], first: int) -> None:
         for task in tasks:
             self.limits.check()
             task.lower = max(task.lower, self.first_bound(task.items)[0])

@@ -14,9 +14,9 @@ from exactlearn_solvers.bits.lanes import (
     smallest,
     store,
 )
-from exactlearn_solvers.bits.sets import NONE, Ints
+from exactlearn_solvers.bits.sets import NONE
 from exactlearn_solvers.mean.layout import INFINITE, MAX_PAIRED, Space, View
-from exactlearn_solvers.runtime.jit import inner, lean_kernel
+from exactlearn_solvers.runtime.jit import inner
 
 
 @inner
@@ -221,12 +221,6 @@ def scan(space: Space, view: View, items: Pointer, size: int, branches: int, cut
             keys[2 * listed], keys[2 * listed + 1] = bounds[lane], view.queries[first + lane]
             listed += bounds[lane] < cutoff
     return max(least, floor), view.queries[best], min(most, branches), listed, work_of(size, len(view.queries))
-
-
-@lean_kernel
-def list_all(space: Space, view: View, items: Ints, branches: int) -> int:
-    """List every query in `space.keys`, and return the most branches."""
-    return scan(space, view, at(items, 0), len(items), branches, INFINITE)[2]
 
 
 @inner

@@ -12,6 +12,7 @@ import numpy as np
 
 from exactlearn_solvers.bits.sets import NONE, Ints
 from exactlearn_solvers.games.replies import ReplyMatrix
+from exactlearn_solvers.games.teamwork import Team
 from exactlearn_solvers.mean.driver import MeanSearch, Moves, Task, fits
 from exactlearn_solvers.mean.layout import INFINITE
 from exactlearn_solvers.runtime.limits import Limits
@@ -94,11 +95,14 @@ class Totals:
     def moves(self) -> Moves:
         return {key: query for task in self.tasks for key, query in task.moves.items()}
 
-    def close(self) -> None:
+    def close(self, lower: int = 0, team: Team | None = None) -> None:
+        """`lower` is a bound on the total that an earlier run proved."""
         if not self.tasks:
             return
         rounded = self._rounded(self.everyone)
-        rounded.search.close(self.tasks, self.first)
+        if self.first == NONE and rounded.is_exact:
+            self.tasks[0].lower = lower
+        rounded.search.close(self.tasks, self.first, team)
         if not rounded.is_exact:
             for items in self.sets:
                 self._settle(items, rounded)

@@ -12,6 +12,7 @@ import numpy as np
 from exactlearn_solvers.bits.intrinsics import ONE, ZERO, popcount
 from exactlearn_solvers.bits.sets import NONE, Ints, Words, set_of
 from exactlearn_solvers.games.searching import Report
+from exactlearn_solvers.games.teamwork import Team
 from exactlearn_solvers.runtime import stoppable
 from exactlearn_solvers.runtime.jit import inner, kernel
 from exactlearn_solvers.runtime.limits import Limits
@@ -47,7 +48,7 @@ class LabellingSearch:
         self.limits.check(status)
         return budget + self._is_hard(set_of(items, self.size), min(budget, len(items).bit_length()))
 
-    def narrow(self, items: Ints, lower: int, upper: int, report: Report) -> int:
+    def narrow(self, items: Ints, lower: int, upper: int, report: Report, team: Team | None = None) -> int:
         upper = min(upper, len(items).bit_length() - 1)
         while lower < upper and self.decide(items, lower, report(lower, upper)) > lower:
             lower += 1

@@ -16,6 +16,7 @@ from exactlearn_solvers.games.game import Groups, Permutations, Symmetries
 from exactlearn_solvers.games.lemmas import Lemma
 from exactlearn_solvers.games.memo import grown, new_memo
 from exactlearn_solvers.games.searching import Report, confirm, group_keeping
+from exactlearn_solvers.games.teamwork import Team
 from exactlearn_solvers.mistakes.predictions import (
     BOUND,
     DEPTH,
@@ -142,7 +143,7 @@ class MistakeSearch:
         """Each prediction stands for itself."""
         return list(range(self._table.shape[1] * int(self.arrays.state[SYMBOLS])))
 
-    def narrow(self, items: Ints, lower: int, upper: int, report: Report) -> int:
+    def narrow(self, items: Ints, lower: int, upper: int, report: Report, team: Team | None = None) -> int:
         """Close the bounds from both ends in turn. A step that takes too long is put off, and the table saves most
         of its work."""
         upper, spent = min(upper, halving(len(items))), [0, 0]

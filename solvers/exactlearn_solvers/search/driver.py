@@ -12,12 +12,14 @@ from exactlearn_solvers.games.game import Game, Groups
 from exactlearn_solvers.games.lemmas import Lemma
 from exactlearn_solvers.games.memo import grown, new_memo
 from exactlearn_solvers.games.searching import Report
+from exactlearn_solvers.games.teamwork import Membership, SharedTable, Team, joining
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from exactlearn_solvers.search.allocation import footprint, grown_pairs, new_arrays, with_own_stack
 from exactlearn_solvers.search.descent import Descent
 from exactlearn_solvers.search.frame_symmetry import root_group
 from exactlearn_solvers.search.layout import DECIDED, NEEDS_ROOM, NEVER, OPEN, SHIFTING, SearchArrays
 from exactlearn_solvers.search.machine import BUILT, advance, enter
+from exactlearn_solvers.search.meeting import path_of, take_seats
 from exactlearn_solvers.search.packings import new_shelf
 from exactlearn_solvers.search.schedule import Schedule
 from exactlearn_solvers.symmetry.chains import Chain
@@ -79,16 +81,19 @@ class QuerySearch:
         group = root_group(self.game, items, self.groups, self.limits)
         return point_orbits(group, self.game.size, self.game.queries).tolist()
 
-    def narrow(self, items: Ints, lower: int, upper: int, report: Report) -> int:
+    def narrow(self, items: Ints, lower: int, upper: int, report: Report, team: Team | None = None) -> int:
         head_start = self._head_start
         if self.game.table is not None:  # Refuting even a small budget may be slow, so a strategy comes first.
             head_start = -NARROW_SHARE * FIRST_STRATEGY * self.game.size * self.game.queries
         race, status = self._race(items, lower, upper, head_start, NARROW_SHARE), report(lower, upper)
-        while lower < upper:
-            self.limits.check(status)
-            if found := next(race):
-                lower, upper, _ = found
-                status = report(lower, upper)
+        with joining(team, SharedTable("worst case", True, self)) as membership:
+            while lower < upper:
+                self.limits.check(status)
+                if found := next(race):
+                    lower, upper, _ = found
+                    status = report(lower, upper)
+                elif membership is not None:
+                    self._meet(membership)
         return lower
 
     def prove(self, items: Ints, bound: int, side: int) -> list[Lemma]:
@@ -159,6 +164,14 @@ class QuerySearch:
             lower, upper = (bound, upper) if bound > budget else (lower, bound)
             yield lower, upper, stack
 
+    def _meet(self, membership: Membership) -> None:
+        """Only the full search is shared. Until it has begun, it has no path to speak of."""
+        full = self.stacks[0]
+        if full.budget == NONE:
+            membership.meet([0])
+        elif seats := membership.meet(path_of(full.arrays)):
+            take_seats(full.arrays, seats)
+
     def _narrow_stack(self) -> Stack:
         if len(self.stacks) == 1:
             self.stacks.append(self._new_stack(with_own_stack(self.stacks[0].arrays)))
@@ -197,14 +210,20 @@ class QuerySearch:
         elif is_full:
             stack.arrays = self._with_deeper_stack(stack)
         arrays = stack.arrays
-        memo = grown(arrays.memo, self._free)
-        if memo is not arrays.memo:
-            self._share(memo=memo)
+        self.grow_memo()
         pairs = grown_pairs(arrays, self.limits.memory)
         if pairs is not arrays.pairs:
             for other in self.stacks:
                 other.arrays = other.arrays._replace(pairs=pairs)
                 other.arrays.state["pair_mask"] = len(pairs) // (arrays.state["query_words"] + 2) - 1
+
+    @property
+    def memo(self) -> Ints:
+        return self.stacks[0].arrays.memo
+
+    def grow_memo(self) -> None:
+        if (memo := grown(self.memo, self._free)) is not self.memo:
+            self._share(memo=memo)
 
     def _share(self, **shared: Any) -> None:
         for stack in self.stacks:

@@ -75,6 +75,10 @@ FRAME = _record(
     "refuted",  # Where in `sets` the set of refuted queries is,
     "core",  # and the union of the cores that refuted them.
     "failures",
+    "seat",  # In a team, its place among
+    "company",  # this many others on the same set.
+    "passed",  # Moves before this one may have been left to them,
+    "is_returning",  # and are tried last, from the end.
     "children",  # Where in `ints` the lemmas that it rests on are.
     "child_count",
     "orbits",  # Where in `ints` each query's orbit is,

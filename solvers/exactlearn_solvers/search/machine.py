@@ -6,6 +6,7 @@ from exactlearn_solvers.bits.intrinsics import ONE, Pointer, at, bit, lowest
 from exactlearn_solvers.bits.sets import NONE
 from exactlearn_solvers.games.lemmas import ADVERSARY, ASK, SIDE, UPPER, USED, note
 from exactlearn_solvers.games.memo import UNKNOWN, remember
+from exactlearn_solvers.games.teamwork import is_dealt
 from exactlearn_solvers.runtime.jit import inner, lean_kernel
 from exactlearn_solvers.search.bounds import by_counting, by_packing, reach, tighten_branching
 from exactlearn_solvers.search.endgame import one_query, spread, two_queries
@@ -83,6 +84,7 @@ def _begin(arrays: SearchArrays, frame: Record) -> None:
     state = arrays.state[0]
     frame.move, frame.reply, frame.worst, frame.failures, frame.child_count = frame.first, 0, 0, 0, 0
     frame.is_counted, frame.is_guessed = 0, 0
+    frame.seat, frame.company, frame.passed, frame.is_returning = 0, 0, frame.first, 0
     clear(at(arrays.sets, frame.refuted), state.query_words + 1 + state.words)
     if state.kind != SHIFTING:
         if not frame.listing:
@@ -177,6 +179,40 @@ def _close_orbits(arrays: SearchArrays, frame: Record) -> None:
 
 
 @inner
+def _orbit(arrays: SearchArrays, frame: Record, move: int) -> int:
+    query = arrays.moves[move].query
+    return query if frame.symmetry == NONE else arrays.ints[frame.orbits + query]
+
+
+@inner
+def _next_move(arrays: SearchArrays, frame: Record) -> None:
+    """Go on to a move that is not refuted, or else to `last`."""
+    state, refuted = arrays.state[0], at(arrays.sets, frame.refuted)
+    while frame.move < frame.last and not frame.is_returning:
+        move = arrays.moves[frame.move]
+        if not has(refuted, move.query):
+            most = reach(state.capacity, frame.branching, frame.loss, frame.budget - 1, frame.size)
+            if state.kind != SHIFTING and move.largest > most:  # So is that of every later move.
+                frame.is_counted = 1
+                break
+            # The best move is everyone's, since no other is needed if it works.
+            if not frame.company or not frame.failures:
+                return
+            if is_dealt(_orbit(arrays, frame, frame.move), frame.seat, frame.company + 1):
+                return
+            frame.passed = frame.move + 1
+        frame.move += 1
+    while frame.passed > frame.first and has(refuted, arrays.moves[frame.passed - 1].query):
+        frame.passed -= 1
+    frame.move, frame.is_returning = frame.passed - 1 if frame.passed > frame.first else frame.last, 1
+    if frame.move < frame.last and frame.symmetry != NONE:
+        # The others have tried the first move of its orbit.
+        frame.move = frame.first
+        while _orbit(arrays, frame, frame.move) != _orbit(arrays, frame, frame.passed - 1):
+            frame.move += 1
+
+
+@inner
 def _next_reply(arrays: SearchArrays, frame: Record) -> int:
     """Return where the next reply to try is, or settle the frame if none is left."""
     state, log, details = arrays.state[0], at(arrays.log, 0), at(arrays.spare_ints, 0)
@@ -184,12 +220,7 @@ def _next_reply(arrays: SearchArrays, frame: Record) -> int:
     if frame.reply == 0:
         if frame.symmetry != NONE:
             _close_orbits(arrays, frame)
-        while frame.move < frame.last and has(at(arrays.sets, frame.refuted), arrays.moves[frame.move].query):
-            frame.move += 1
-        if frame.move < frame.last and state.kind != SHIFTING:
-            most = reach(state.capacity, frame.branching, frame.loss, frame.budget - 1, frame.size)
-            if arrays.moves[frame.move].largest > most:  # So is that of every later move.
-                frame.move, frame.is_counted = frame.last, 1
+        _next_move(arrays, frame)
         if frame.move < frame.last and frame.failures >= state.width:
             frame.move, frame.is_guessed = frame.last, 1
     if frame.move == frame.last:

@@ -19,10 +19,13 @@ from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.bounds import Bounds, in_full, number_of
 from exactlearn.core.errors import InputError
 from exactlearn.measures.problem import Problem
+from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 APPLICATION, VERSION = 0x45784C6E, 2
-WAIT_SECONDS = 60  # For another run's transaction.
+WAIT_SECONDS = 60  # For another run's transaction,
+LAST_WAIT_SECONDS = 0.5  # and after Ctrl-C.
+KEY_SECONDS = 10.0  # Finding a stored cell means tabulating its class, which is worth this long under any time limit.
 POLL_SECONDS = 0.05  # SQLite's own wait is deaf to Ctrl-C, so it is kept this short and repeated.
 # A release that corrects a measure enters its own version here. Cells from before it are then computed again.
 CORRECTED_IN: dict[str, str] = {}
@@ -32,10 +35,16 @@ CELLS = """CREATE TABLE cells (
     measure TEXT NOT NULL, eps TEXT NOT NULL, goal TEXT NOT NULL,
     lower TEXT NOT NULL, upper TEXT, version TEXT NOT NULL, name TEXT NOT NULL, certificate TEXT,
     PRIMARY KEY (class, distance, measure, eps, goal))"""
+# Records of an unfinished search's table. They number the rows, so they hold for one order of them.
+CHECKPOINTS = """CREATE TABLE checkpoints (
+    class INTEGER NOT NULL REFERENCES contents, distance INTEGER NOT NULL REFERENCES contents,
+    measure TEXT NOT NULL, eps TEXT NOT NULL, goal TEXT NOT NULL,
+    ordering INTEGER NOT NULL REFERENCES contents, kind TEXT NOT NULL, zlib BLOB NOT NULL)"""
 SCHEMA = (
     "CREATE TABLE contents (id INTEGER PRIMARY KEY, sha256 BLOB NOT NULL, zlib BLOB NOT NULL)",
     "CREATE INDEX contents_by_hash ON contents (sha256)",
     CELLS,
+    CHECKPOINTS,
     f"PRAGMA application_id = {APPLICATION}",
     f"PRAGMA user_version = {VERSION}",
 )
@@ -46,6 +55,7 @@ FROM_VERSION_1 = (
     CELLS,
     "INSERT INTO cells SELECT * FROM earlier",
     "DROP TABLE earlier",
+    CHECKPOINTS,
     "PRAGMA user_version = 2",
 )
 _WHERE = "WHERE class = ? AND distance = ? AND measure = ? AND eps = ? AND goal = ?"
@@ -70,9 +80,12 @@ class Store:
     def __init__(self, path: Any) -> None:
         self.path = Path(path).expanduser()
         self.patience: float = WAIT_SECONDS
+        self.failure = ""  # The first that was outlived.
         self._classes: dict[ConceptClass, int | None] = {}
         with self._reporting():
-            self._db = sqlite3.connect(self.path.absolute(), timeout=POLL_SECONDS, isolation_level=None)
+            self._db = sqlite3.connect(
+                self.path.absolute(), timeout=POLL_SECONDS, isolation_level=None, check_same_thread=False
+            )
         try:
             self._prepare()
         except BaseException:
@@ -104,6 +117,14 @@ class Store:
             yield
         except (sqlite3.Error, zlib.error) as error:
             raise StoreFailed(f"{self.path} cannot serve as a store: {error}") from None
+
+    @contextmanager
+    def outlived(self) -> Iterator[None]:
+        """A full disk or a lock must not cost the result."""
+        try:
+            yield
+        except StoreFailed as error:
+            self.failure = self.failure or str(error)
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
@@ -183,7 +204,26 @@ class Store:
                 new.certificate or old.certificate,
             ]
             db.execute("INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+            if both.exact:
+                db.execute(f"DELETE FROM checkpoints {_WHERE}", key)
         return both
+
+    def ordering(self, cls: ConceptClass) -> int:
+        """Number the order of a tabulated class's rows, which its `key` leaves out."""
+        return self._identify(b"order\n" + _little_endian(np.argsort(_rows(cls)[1])).tobytes())
+
+    def add_checkpoint(self, key: Key, ordering: int, kind: str, records: Ints) -> None:
+        packed = zlib.compress(_little_endian(records).tobytes(), 1)
+        with self._writing() as db:
+            values = [*key, ordering, f"{__version__} {kind}", packed]
+            db.execute("INSERT INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+
+    def checkpoints(self, key: Key, ordering: int, kind: str) -> Iterator[Ints]:
+        """Those of this release, oldest first. Another may lay its records out otherwise."""
+        asked = f"SELECT zlib FROM checkpoints {_WHERE} AND ordering = ? AND kind = ? ORDER BY rowid"
+        with self._reporting():
+            for (packed,) in self._waiting(asked, [*key, ordering, f"{__version__} {kind}"]).fetchall():
+                yield np.frombuffer(zlib.decompress(packed), "<i8").astype(np.int64)
 
 
 def _is_possible(bounds: Bounds) -> bool:
@@ -197,13 +237,18 @@ def _release(version: str) -> list[int]:
 def _class_content(cls: ConceptClass, limits: Limits) -> bytes | None:
     """The rows in sorted order, since no value depends on their order or on any name."""
     try:
-        codes = cls.tabulate(limits).codes
+        cls.tabulate(limits)
     except (InputError, LimitReached):
         return repr(cls.family).encode() if _is_named_family(cls) else None
+    form, rows = _rows(cls)
+    return f"{form} {cls.codes.shape}\n".encode() + np.sort(rows).tobytes()
+
+
+def _rows(cls: ConceptClass) -> tuple[str, NDArray[np.void]]:
+    """How a label is written, and each row as one string of bytes."""
     binary = len(cls.labels) <= 2
-    rows = np.packbits(codes, axis=1) if binary else _little_endian(codes)
-    ordered = np.sort(np.ascontiguousarray(rows).view(np.dtype((np.void, rows[0].nbytes))), axis=0)
-    return f"{'bits' if binary else rows.dtype.str} {codes.shape}\n".encode() + ordered.tobytes()
+    rows = np.packbits(cls.codes, axis=1) if binary else _little_endian(cls.codes)
+    return "bits" if binary else rows.dtype.str, np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
 
 
 def _is_named_family(cls: ConceptClass) -> bool:

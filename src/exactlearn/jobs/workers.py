@@ -1,6 +1,7 @@
 """Where tasks run: in this process, in several, on a Dask cluster, or on any executor."""
 
 import logging
+import math
 import os
 import signal
 import threading
@@ -21,6 +22,7 @@ MAX_JOBS = 1024
 MAX_DEATHS = 3  # Of the process that runs one task.
 ASSUMED_WORKERS = 64  # An executor does not say how many it has.
 CONNECT_SECONDS = 10
+RECOUNT_SECONDS = 1
 DIED = "its worker died, perhaps for lack of memory"
 Task = TypeVar("Task")
 Value = TypeVar("Value")
@@ -31,14 +33,17 @@ class Workers:
 
     With none of them, tasks run here, one by one. Tasks are drawn lazily, so a loop may stop early. Leaving the
     `with` cancels the rest and ends the processes started here; an executor that was passed in stays open.
-    The tasks of a process that dies are run again. A command takes `Jobs` and `Scheduler` from `cli.inputs`.
+    If the caller `takes_part` in the work, it is one of the `jobs`. The tasks of a process that dies are run again.
+    A command takes `Jobs` and `Scheduler` from `cli.inputs`.
 
     >>> with Workers(jobs=1, scheduler=None, executor=None) as workers:
     ...     list(workers.map(abs, [-3, 1, -2]))
     [3, 1, 2]
     """
 
-    def __init__(self, jobs: int | None = 1, scheduler: str | None = None, executor: Any = None) -> None:
+    def __init__(
+        self, jobs: int | None = 1, scheduler: str | None = None, executor: Any = None, takes_part: bool = False
+    ) -> None:
         self.jobs = 1 if jobs is None else whole("jobs", jobs)
         if self.jobs > MAX_JOBS:
             raise InputError(f"jobs is {self.jobs:,}; the limit is {MAX_JOBS:,}")
@@ -48,7 +53,7 @@ class Workers:
             raise InputError(f"an executor needs a submit method, as in concurrent.futures; {executor!r} has none")
         self.local = self.jobs == 1 and scheduler is None and executor is None
         self._scheduler, self._executor = scheduler, executor
-        self._width = self.jobs if executor is None else ASSUMED_WORKERS
+        self._width = self.jobs - takes_part if executor is None else ASSUMED_WORKERS
         self._running: dict[Future[Any], int] = {}
         self._opened = ExitStack()
 
@@ -63,13 +68,17 @@ class Workers:
             self._width, self._executor = max(16, threads), _Cluster(self._executor)
             self._opened.callback(self._executor.close)
         elif self.jobs > 1:
-            self._executor = _Processes(self.jobs)
+            self._executor = _Processes(self._width)
             self._opened.callback(self._executor.close)
         return self
 
     def __exit__(self, *_: object) -> None:
         with self._opened:
             self._cancel()
+
+    def count(self) -> int:
+        """How many tasks can run at once just now, or 0 if that is not known."""
+        return self._executor.count() if isinstance(self._executor, _Processes | _Cluster) else 0
 
     def _cancel(self) -> None:
         while self._running:
@@ -109,7 +118,7 @@ class Workers:
         running = self._running
         while True:
             for number, task in islice(numbered, 4 * self._width - len(running)):
-                running[self._submit(function, task)] = number
+                running[self.submit(function, task)] = number
             if not running:
                 return
             limits.check(status())
@@ -123,7 +132,8 @@ class Workers:
                 else:
                     yield number, lost(str(error) or DIED)
 
-    def _submit(self, function: Callable[[Task], Value], task: Task) -> Future[Value]:
+    def submit(self, function: Callable[[Task], Value], task: Task) -> Future[Value]:
+        """Start one task on workers that are not `local`. One that is lost ends in `BrokenExecutor`."""
         try:
             return self._executor.submit(function, task)
         except BrokenExecutor as error:
@@ -138,6 +148,10 @@ class _Processes:
     def __init__(self, jobs: int) -> None:
         self._threads, self._lock, self._closed = ThreadPoolExecutor(jobs), threading.Lock(), False
         self._pools: dict[int, Any] = {}
+        self._jobs = jobs
+
+    def count(self) -> int:
+        return self._jobs
 
     def submit(self, function: Callable[[Task], Value], task: Task) -> Future[Value]:
         return self._threads.submit(self._run, function, task)
@@ -176,6 +190,17 @@ class _Cluster:
 
     def __init__(self, client: Any) -> None:
         self._client, self._threads, self._closed = client, ThreadPoolExecutor(MAX_JOBS), False
+        self._count, self._asked = 0, -math.inf
+
+    def count(self) -> int:
+        """The scheduler is asked on the side, since it may be slow or gone."""
+        if time.monotonic() - self._asked > RECOUNT_SECONDS:
+            self._asked = time.monotonic()
+            self._threads.submit(self._recount)
+        return self._count
+
+    def _recount(self) -> None:
+        self._count = sum(self._client.nthreads().values())
 
     def submit(self, function: Callable[[Task], Value], task: Task) -> Future[Value]:
         return self._threads.submit(self._run, partial(function, task))

@@ -1,11 +1,18 @@
 """What an engine has proved so far."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactlearn.core.bounds import Bounds, Number
 from exactlearn.measures.policies import FormulaPolicy, TablePolicy
 from exactlearn_solvers.runtime.limits import Limits
+
+if TYPE_CHECKING:
+    from exactlearn_solvers.games.teamwork import Team
+
+
+def _nothing() -> None:
+    pass
 
 
 class Progress:
@@ -22,6 +29,8 @@ class Progress:
         self.policy: TablePolicy | FormulaPolicy | None = None
         self.witness: Any = None
         self.evidence: Any = None
+        self.team: Team | None = None  # For the one search that is on the problem's own game.
+        self.on_change: Callable[[], None] = _nothing
         self._stop: BaseException | None = None
 
     @property
@@ -31,7 +40,9 @@ class Progress:
     def report(self, lower: Number = 0, upper: Number | None = None) -> str:
         """Take in more bounds, and return the progress line."""
         both = self.bounds & Bounds(lower, upper)
-        self.lower, self.upper = both.lower, both.upper
+        if (self.lower, self.upper) != (both.lower, both.upper):
+            self.lower, self.upper = both.lower, both.upper
+            self.on_change()
         return f"{self.name} is in {both.bounds}"
 
     def check(self) -> None:

@@ -61,6 +61,8 @@ class QueryGame(Measure):
         if not progress.bounds.exact:
             limits.check()
             lower, upper = progress.lower - owed, (progress.upper or one_by_one) - owed
-            play.search.narrow(
-                play.items(everyone), lower, upper, lambda *ends: progress.report(*(n + owed for n in ends))
-            )
+
+            def report(lower: int, upper: int) -> str:
+                return progress.report(lower + owed, upper + owed)
+
+            play.search.narrow(play.items(everyone), lower, upper, report, progress.team)

@@ -6,7 +6,7 @@ import re
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
@@ -22,7 +22,7 @@ from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, Interrupted, NotSaved, one_of
 from exactlearn.core.stopping import keeping, reason_of
 from exactlearn.core.writing import require_apart, write
-from exactlearn.jobs.store import Entry, Key, Store, StoreFailed
+from exactlearn.jobs.store import KEY_SECONDS, LAST_WAIT_SECONDS, Entry, Key, Store
 from exactlearn.jobs.workers import Workers
 from exactlearn.measures import expressions
 from exactlearn.measures.expressions import MeasureLike
@@ -40,8 +40,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_LISTED = 30
-KEY_SECONDS = 10.0  # Finding a stored cell means tabulating its class, which is worth this long under any time limit.
-LAST_WAIT_SECONDS = 0.5  # For a locked store, after Ctrl-C.
 
 
 def table(
@@ -181,7 +179,6 @@ class Sheet:
         self._store: Store | None = None
         self._keys: dict[int, Key] = {}
         self._done = 0
-        self.store_failure = ""
 
     def typeset(self, form: str | None, notation: bool, latex: Mapping[str, str]) -> None:
         """Set names in the papers' notation, and those in `latex` as given. A user's own titles stay text."""
@@ -238,13 +235,9 @@ class Sheet:
             if cell.outcome.note:
                 warnings.warn(f"{cell.problem}: {cell.outcome.note}", stacklevel=3)
 
-    @contextmanager
-    def _outliving_the_store(self) -> Iterator[None]:
-        """A full disk or a lock must not cost the table."""
-        try:
-            yield
-        except StoreFailed as error:
-            self.store_failure = self.store_failure or str(error)
+    @property
+    def store_failure(self) -> str:
+        return "" if self._store is None else self._store.failure
 
     def _status(self) -> str:
         return f"{self._done:,} of {len(self.cells):,} cells"
@@ -280,7 +273,7 @@ class Sheet:
         if self._store is None:
             return
         seconds = None if solver.time_limit is None else max(solver.time_limit, KEY_SECONDS)
-        with self._outliving_the_store():
+        with self._store.outlived():
             key = self._store.key(cell.problem, Limits(seconds, solver.memory_limit))
             if key is not None:
                 self._keys[place] = key
@@ -291,7 +284,7 @@ class Sheet:
         cell.outcome = outcome.within(cell.outcome)
         if self._store is not None and place in self._keys and (outcome.lower or outcome.upper is not None):
             entry = Entry(outcome.lower, outcome.upper, certificate=certificate)
-            with self._outliving_the_store():
+            with self._store.outlived():
                 joined = self._store.put(self._keys[place], cell.problem.cls.name, entry)
                 cell.outcome = cell.outcome.within(joined)
 
@@ -300,7 +293,7 @@ class Sheet:
         for place, file in enumerate(self._certificate_files(folder)):
             stored = Entry()
             if self._store is not None and place in self._keys:
-                with self._outliving_the_store():
+                with self._store.outlived():
                     stored = self._store.get(self._keys[place])
             if stored.certificate and file.is_file() and _digest(file) == stored.certificate:
                 self.cells[place].certificate = str(file)

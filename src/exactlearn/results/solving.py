@@ -1,8 +1,11 @@
 """`solve`: from a class and a measure to a `Result`."""
 
 import warnings
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from fractions import Fraction
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from exactlearn.core import arguments
 from exactlearn.core.bounds import Bounds
@@ -14,6 +17,10 @@ from exactlearn.measures.problem import Problem
 from exactlearn.measures.progress import Progress
 from exactlearn.results.result import Result
 from exactlearn_solvers.runtime.limits import Limits
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+    from pathlib import Path
 
 NOTHING_KNOWN = Bounds()
 
@@ -28,6 +35,10 @@ def solve(
     time_limit: float | None = None,
     memory_limit: int | None = None,
     progress: bool = True,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    executor: "Executor | None" = None,
+    store: "str | Path | None" = None,
     **parameters: Any,
 ) -> Result:
     """Return a measure of a class, such as the fewest queries that identify every concept in the worst case.
@@ -46,6 +57,10 @@ def solve(
         time_limit: Seconds for everything but the one-time compile.
         memory_limit: Bytes for the game, the search and its table. By default 1.5 GB.
         progress: Whether to show the bounds on stderr, once two seconds have passed.
+        jobs: How many processes share a slow search for a worst case or a mean, this one included.
+        scheduler: The address of a Dask cluster whose workers join in such a search.
+        executor: A `concurrent.futures` executor or a Dask client, likewise.
+        store: A SQLite file, as for `table`. A solve that was stopped or killed resumes from it.
         parameters: The measure's parameters that are not in its expression, such as `hypotheses` or `prior`.
 
     >>> import exactlearn as el
@@ -54,14 +69,27 @@ def solve(
     (1, 1, 1, True)
     """
     with arguments.limits(time_limit, memory_limit, progress) as limits:
-        return run(Problem.of(cls, measure_of(measure, **parameters), distance, eps, goal), engine, limits)
+        problem = Problem.of(cls, measure_of(measure, **parameters), distance, eps, goal)
+        if type(jobs) is int and jobs == 1 and scheduler is None and executor is None and store is None:
+            return run(problem, engine, limits)
+        from exactlearn.jobs.leading import leading
+        from exactlearn.jobs.workers import Workers
+
+        workers = Workers(jobs, scheduler, executor, takes_part=True)
+        return run(problem, engine, limits, backing=partial(leading, problem, workers, store))
 
 
-def run(problem: Problem, engine: str, limits: Limits, known: Bounds = NOTHING_KNOWN) -> Result:
-    """Solve a checked problem. The search starts from `known`, bounds that an earlier run proved."""
+def run(
+    problem: Problem,
+    engine: str,
+    limits: Limits,
+    known: Bounds = NOTHING_KNOWN,
+    backing: Callable[[Progress], AbstractContextManager[Any]] = nullcontext,
+) -> Result:
+    """Solve a checked problem, from `known`, bounds that an earlier run proved. `backing` adds workers or a store."""
     engine = one_of("engine", engine, ENGINES)
     progress = Progress(str(problem), limits, known)
-    with keeping(lambda: Result.of(problem, progress)) as stop:
+    with keeping(lambda: Result.of(problem, progress)) as stop, backing(progress):
         narrow(problem, engine, progress)
     if stop.reason and limits.remaining:  # Who sets a time limit expects bounds, but may not know what else stopped it.
         warnings.warn(f"{problem}: {stop.reason}", stacklevel=3)

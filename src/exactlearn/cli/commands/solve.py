@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from exactlearn.cli.help import MEASURES
-from exactlearn.cli.inputs import ClassArgument, DistanceOption, Reader, reads_classes
+from exactlearn.cli.inputs import ClassArgument, DistanceOption, Jobs, Reader, Scheduler, reads_classes
 from exactlearn.cli.learning import Prior, numbers
 from exactlearn.cli.options import Compiled, Engine, Eps, Goal, Json, MemoryLimit, TimeLimit, bytes_of
 from exactlearn.cli.status import INTERRUPTED, STOPPED
@@ -26,6 +26,9 @@ def command(
     engine: Engine = "auto",
     time_limit: TimeLimit = None,
     memory_limit: MemoryLimit = None,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    store: Annotated[Path | None, Option(metavar="FILE", help="Keep the work here, and resume from it.")] = None,
     as_json: Json = False,
     strategy: Annotated[bool, Option("--strategy", help="Also print the strategy, or a dimension's witness.")] = False,
     first_queries: Annotated[bool, Option("--first-queries", help="Also list every optimal first query.")] = False,
@@ -39,7 +42,7 @@ def command(
     from exactlearn.results.solving import solve
 
     require_writable(certificate)
-    outputs = [certificate]
+    outputs = [certificate, store and store.expanduser()]
     if evidence is not None:
         from exactlearn.results.evidence import FILES
 
@@ -56,7 +59,8 @@ def command(
     asked = measure if prior is None else measure_of(measure, prior=numbers(prior))
     cls, memory = reader.one(source), bytes_of(memory_limit)
     try:
-        result = solve(cls, asked, reader.distance(distance, cls), eps, goal, engine, time_limit, memory)
+        where: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "store": store}
+        result = solve(cls, asked, reader.distance(distance, cls), eps, goal, engine, time_limit, memory, **where)
     except Interrupted as stop:
         print(json.dumps(stop.result.to_dict()) if as_json else stop.result)
         _discard(stop.result, certificate, evidence, lean)

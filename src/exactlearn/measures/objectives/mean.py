@@ -1,5 +1,6 @@
 """The least expected number of queries."""
 
+import math
 import re
 from collections.abc import Iterator
 from copy import copy
@@ -136,7 +137,7 @@ class Mean(Objective):
 
         totals = Totals(weighted.by_weight, weighted.weights, weighted.first, progress.limits, report)
         try:
-            totals.close()
+            totals.close(math.ceil((progress.lower - weighted.owed) * sum(weighted.weights)), progress.team)
         finally:
             report()
 
