@@ -176,6 +176,7 @@ def test_a_stopped_solve_resumes_from_its_work(text, measure, tmp_path, monkeypa
         return self.ordering is None
 
     monkeypatch.setattr(checkpoints.Checkpoints, "is_due", is_due)
+    monkeypatch.setattr(driver, "MEETING_GAP", 20_000)
     value, whole = el.solve(cls, measure, store=tmp_path / "other.db").value, len(pauses)
     most = 2 * whole - whole // 5
     with pytest.raises(el.Interrupted):
