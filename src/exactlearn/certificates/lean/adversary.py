@@ -8,6 +8,7 @@ from exactlearn.certificates.lean.covers import Cover
 from exactlearn.certificates.lean.lemmas import Image, Side
 from exactlearn.certificates.lean.replies import Choice, Replies, Step, Steps
 from exactlearn.certificates.lean.syntax import digits
+from exactlearn.core.errors import InputError
 
 PIGEONHOLE, COVER = 0, 1
 
@@ -45,7 +46,7 @@ class Adversary:
         self.serves = inside if self.game.is_monotone else eq
         self.can_count = self.game.is_monotone and not self.game.counts_mistakes
         side = Side(document.get("adversary", []), document.get("symmetries", []), self.serves)
-        strong = [Image(side, lemma) for lemma in side.lemmas if lemma["bound"] >= lower]
+        strong = [Image.of(side, lemma) for lemma in side.lemmas if lemma["bound"] >= lower]
         root = next((lemma for lemma in strong if self.serves(lemma.members, self.game.everyone)), None)
         if root and lower > 1:
             self.expand(root, lower)
@@ -56,6 +57,8 @@ class Adversary:
         """Add the steps that show that the lemma's set costs at least `bound`, and return the digit of the last."""
         members, rule = lemma.members, lemma.given["rule"]
         table = self.replies.table(members)
+        if rule == "packing" and self.game.capacity > 1:
+            raise InputError("a proof by the rule packing cannot be exported to Lean with eps")
         if rule in ("counting", "packing") and self.can_count:
             return self.count(Counting(table, members, self.game.capacity, bound - 1), bound)
         if rule == "cover" and self.can_count:

@@ -47,6 +47,8 @@ def require_known(fields: Mapping[str, Any]) -> None:
     for key, value in ("ties", "first"), ("hypotheses", "all"):
         if isinstance(fields.get(key), str) and fields[key] == value:
             raise InputError(f"{name}({key}={value}) cannot be exported to Lean")
+    if isinstance(proof := fields.get("lower_proof"), dict) and proof.get("rule") == "orbits":
+        raise InputError(f"a proof of {name} by the rule orbits cannot be exported to Lean")
     if "slack" in fields and "squared" in fields:
         raise InputError(f"{name} with slack cannot be exported to Lean under l2, whose lengths are square roots")
 

@@ -25,6 +25,16 @@ class Image:
     given: dict[str, Any]
     moves: tuple[list[int], ...] = ()
 
+    @staticmethod
+    def of(side: Side, given: dict[str, Any], moves: tuple[list[int], ...] = ()) -> "Image":
+        """A lemma of the rule `image` is read as its child, moved."""
+        if given["rule"] != "image":
+            return Image(side, given, moves)
+        own = tuple(side.symmetries[place]["concepts"] for place in given.get("symmetries", []))
+        peers = [side.lemmas[place] for place in given["children"] if side.lemmas[place]["bound"] == given["bound"]]
+        child = next(peer for peer in peers if Image(side, peer, own).members == set_of(given["set"]))
+        return Image.of(side, child, (*own, *moves))
+
     @property
     def bound(self) -> int:
         return self.given["bound"]
@@ -42,7 +52,7 @@ class Image:
         """Its children of a strong enough bound, and each image of one that serves another of these parts."""
         side, given = self.side, self.given
         own = [side.lemmas[place] for place in given.get("children", [])]
-        found = [Image(side, child, self.moves) for child in own if is_strong(child["bound"])]
+        found = [Image.of(side, child, self.moves) for child in own if is_strong(child["bound"])]
         if not (generators := [side.symmetries[place]["concepts"] for place in given.get("symmetries", [])]):
             return found
         unserved = {part for part in parts if not any(side.serves(child.members, part) for child in found)}
