@@ -42,7 +42,7 @@ GATES = [
     ("budget - 1, order, i + 1", "budget - 1, order, i + 2"),
     ("budget - 1, order", "max(budget - 2, 0), order"),
     ("if game.compares_labels:", "if False:"),
-    ("rows if game.asks_concepts else columns", "columns + rows[game.m :]"),
+    ("rows if game.asks_concepts and not game.asks_labellings else columns", "columns + rows[game.m :]"),
     ("inside(members, centres)", "centres != 0"),
     ("ceil(allowed) - 1", "floor(allowed)"),
     ("is_monotone = False", "is_monotone = True"),

@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 
 import brute_force
 import brute_force_dimensions
+import brute_force_games
 import exactlearn as el
 from exactlearn import families
+from exactlearn.certificates import labellings as labelling_proofs
 from exactlearn.certificates import teaching as teaching_proofs
 from exactlearn.measures import dimension, rules, teaching
 from exactlearn.measures.expressions import measure_of
@@ -24,7 +26,7 @@ from exactlearn.measures.problem import Problem
 from exactlearn.measures.query_game import QueryGame
 from exactlearn_solvers.bits.sets import pack
 from exactlearn_solvers.dimensions import orbital
-from exactlearn_solvers.mistakes import self_directed
+from exactlearn_solvers.mistakes import labellings, self_directed
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.search import driver, schedule
 from exactlearn_solvers.search.batch import depths
@@ -187,6 +189,22 @@ def test_a_guess_is_never_taken_for_a_bound(eager, monkeypatch, measure):
         result = el.solve(cls, measure)
         assert result.value == brute_force.value(cls.matrix, measure, line), seed
         assert el.check(result.certificate()), seed
+
+
+@pytest.mark.parametrize("measure", ["eq(hypotheses=all)", "mq_eq(hypotheses=all)"])
+def test_all_labellings_up_to_symmetry(monkeypatch, measure):
+    monkeypatch.setattr(labellings, "SYMMETRY_COST", 0)
+    monkeypatch.setattr(labelling_proofs, "WITHOUT_SYMMETRY", 0)
+    rules = set()
+    for seed in range(ROUNDS // 8):
+        rows = np.random.default_rng(seed).integers(0, 2, (11 - seed % 7, 6))
+        matrix = np.unique(np.vstack([np.roll(rows, shift, axis=1) for shift in range(6)]), axis=0)
+        result, rows = el.solve(matrix, measure), list(map(tuple, matrix.tolist()))
+        assert result.value == brute_force_games.proposals(rows, None, "all", measure.startswith("mq")), seed
+        certificate = result.certificate()
+        assert certificate.text().startswith("proved"), seed
+        rules |= rules_of(certificate, "adversary")
+    assert "image" in rules
 
 
 def test_self_directed_with_symmetry(eager):

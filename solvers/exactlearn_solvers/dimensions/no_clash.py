@@ -6,12 +6,16 @@ Tables are laid out as in `specifying_sets`. Counting bounds k from below, and p
 import numpy as np
 
 from exactlearn_solvers.bits.intrinsics import FULL, ZERO, at, bit, lowest, popcount
-from exactlearn_solvers.bits.sets import Ints, Words
+from exactlearn_solvers.bits.sets import NONE, Ints, Words
 from exactlearn_solvers.dimensions.teaching_sets import HASTY, peel
 from exactlearn_solvers.runtime.jit import inner, kernel
 from exactlearn_solvers.runtime.stoppable import LOWER, UPPER, spent
 
-MOVES_PER_ROW = 100
+MOVES_PER_ROW = 100  # At least. A larger table, on which SAT is slow, gets more,
+LONG_WALK = 2**25  # up to so many steps.
+MAX_WEIGHTS = 2**20  # More pairs of rows share their weights.
+TIE_BITS = 8  # Of a score, which are random.
+ROW, GUARD, PAIR = range(3)  # Of a rival: its row, the one column that keeps it from clashing, and its weight's place.
 
 
 @kernel
@@ -49,8 +53,7 @@ def shrunk(rows: Words, columns: int, allowed: Words, samples: Words, progress: 
     """Walk to ever smaller samples of the `allowed` columns, from those given or from empty ones."""
     while progress[LOWER] < progress[UPPER]:
         attempt = samples.copy() if len(samples) else np.zeros((len(rows), rows.shape[2]), np.uint64)
-        work = np.zeros((3, max(len(rows), columns)), np.int64)
-        if not _walk(rows, allowed, progress[UPPER] - 1, attempt, work[0], work[1], work[2], progress):
+        if not _walk(rows, columns, allowed, progress[UPPER] - 1, attempt, progress):
             break
         samples = attempt
         progress[UPPER] = _largest(samples)
@@ -126,81 +129,94 @@ def _density_bound(rows: Words, order: Ints, edges: Words, progress: Ints) -> in
     return bound
 
 
-@inner
-def _walk(
-    rows: Words, allowed: Words, most: int, samples: Words, doubtful: Ints, listed: Ints, scores: Ints, progress: Ints
-) -> bool:
-    """Cut the samples to `most` columns, then move one column at a time until nothing clashes.
+@kernel
+def _walk(rows: Words, columns: int, allowed: Words, most: int, samples: Words, progress: Ints) -> bool:
+    """Cut the samples to `most` columns, then swap one column at a time until nothing clashes.
 
-    Every clash has a row among the first `count` of `doubtful`.
+    A swap may not add to the weight of the clashes, and a clash that no swap relieves gets heavier. Every clash has a
+    row among the first `count` of `doubtful`.
     """
     count, words, state = len(rows), rows.shape[2], 1
+    doubtful, listed, rivals = np.empty(count, np.int64), np.empty(count, np.int64), np.empty((count, 3), np.int64)
+    scores, weights = np.empty(64 * words, np.int64), np.zeros(min(count * count, MAX_WEIGHTS), np.int64)
     for row in range(count):
         doubtful[row], listed[row], size = row, True, 0
-        for x in range(min(len(scores), 64 * words)):
+        for x in range(columns):
             size += (samples[row, x >> 6] & bit(x)) != 0
             if size > most:
                 samples[row, x >> 6] &= ~bit(x)
-    for _ in range(MOVES_PER_ROW * len(rows)):
+    for _ in range(max(MOVES_PER_ROW * count, min(count**2 // 2 * min(count, 2**10), LONG_WALK // rows.size))):
         if count == 0 or spent(progress, len(rows) * words):
             break
         state = (state * 48271) % (2**31 - 1)
         row = doubtful[state % count]
-        rival = _score(rows, samples, row, scores, state >> 8)
-        if rival < 0:
+        exposed, clashes = _list_rivals(rows, samples, row, rivals, len(weights))
+        if clashes == 0:
             doubtful[state % count], listed[row] = doubtful[count - 1], False
             count -= 1
             continue
-        if not listed[rival]:
-            doubtful[count], listed[rival] = rival, True
-            count += 1
-        added, best = 0, -1
-        dropped, worst = 0, 2**62
-        size = 0
-        for word in range(words):
-            options = samples[row, word] | _gap(rows, rival, row, word) & allowed[row, word]
-            size += popcount(samples[row, word])
-            while options:
-                x = 64 * word + lowest(options)
-                options ^= bit(x)
-                state = (state * 48271) % (2**31 - 1)
-                score = 16 * scores[x] + state % 24  # The noise breaks ties, and now and then overrules a count.
-                if not samples[row, word] & bit(x):
-                    if score > best:
-                        added, best = x, score
-                elif score < worst:
-                    dropped, worst = x, score
-        if best < 0:  # Only the rival can end this clash.
-            continue
-        if size == most:
-            samples[row, dropped >> 6] ^= bit(dropped)
-        samples[row, added >> 6] |= bit(added)
+        gain, added, dropped = _best_swap(rows, allowed, samples, row, most, rivals[:exposed], weights, scores, state)
+        if gain >= 0:
+            samples[row, added >> 6] |= bit(added)
+            if dropped != NONE:
+                samples[row, dropped >> 6] ^= bit(dropped)
+        for place in range(exposed):
+            if rivals[place, GUARD] == NONE:
+                weights[rivals[place, PAIR]] += gain <= 0
+                if not listed[rivals[place, ROW]]:
+                    doubtful[count], listed[rivals[place, ROW]] = rivals[place, ROW], True
+                    count += 1
     return count == 0
 
 
 @inner
-def _score(rows: Words, samples: Words, row: int, scores: Ints, start: int) -> int:
-    """Return a row that clashes with `row`, or -1. Score each column by the clashes it would end or alone prevents."""
-    words, rival = rows.shape[2], -1
-    for x in range(min(len(scores), 64 * words)):
-        scores[x] = 0
-    other = start % len(rows)
-    for _ in range(len(rows)):
-        other = other + 1 if other + 1 < len(rows) else 0
-        theirs, mine = ZERO, 0
-        for word in range(words):
+def _list_rivals(rows: Words, samples: Words, row: int, rivals: Ints, pairs: int) -> tuple[int, int]:
+    """List the rows that clash with this one, or would without one of its columns. Count them, and the clashes."""
+    count, clashes = 0, 0
+    for other in range(len(rows)):
+        theirs, mine, guard = ZERO, 0, NONE
+        for word in range(rows.shape[2]):
             differing = _gap(rows, other, row, word)
             theirs |= differing & samples[other, word]
             mine += popcount(differing & samples[row, word])
-        if theirs or mine > 1 or other == row:
+            if differing & samples[row, word]:
+                guard = 64 * word + lowest(differing & samples[row, word])
+        if not theirs and mine <= 1 and other != row:
+            rivals[count, ROW], rivals[count, GUARD] = other, guard
+            rivals[count, PAIR] = (max(row, other) * len(rows) + min(row, other)) % pairs
+            count += 1
+            clashes += mine == 0
+    return count, clashes
+
+
+@inner
+def _best_swap(
+    rows: Words, allowed: Words, samples: Words, row: int, most: int, rivals: Ints, weights: Ints, scores: Ints,
+    state: int,
+) -> tuple[int, int, int]:  # fmt: skip
+    """The weight of clashes that a row can lose, the column that it adds, and the one that it drops or `NONE`."""
+    words, size, best, added, dropped = rows.shape[2], 0, -(2**62), NONE, NONE
+    for word in range(words):
+        size += popcount(samples[row, word])
+    for y in range(NONE, 0 if size < most else 64 * words):
+        if size == most and (y == NONE or not samples[row, y >> 6] & bit(y)):
             continue
-        if not mine:
-            rival = other
-        for word in range(words):
-            useful = _gap(rows, other, row, word)
-            if mine:
-                useful &= samples[row, word]
-            while useful:
-                scores[64 * word + lowest(useful)] += 1
-                useful ^= bit(lowest(useful))
-    return rival
+        lost = 0
+        for x in range(len(scores)):
+            scores[x] = 0
+        for place in range(len(rivals)):
+            if rivals[place, GUARD] == NONE or rivals[place, GUARD] == y:
+                weight = weights[rivals[place, PAIR]] + 1
+                lost += weight if rivals[place, GUARD] != NONE else 0
+                for word in range(words):
+                    useful = _gap(rows, rivals[place, ROW], row, word) & allowed[row, word] & ~samples[row, word]
+                    while useful:
+                        scores[64 * word + lowest(useful)] += weight
+                        useful ^= bit(lowest(useful))
+        for x in range(len(scores)):
+            if scores[x] and scores[x] - lost >= best >> TIE_BITS:
+                state = (state * 48271) % (2**31 - 1)
+                score = (scores[x] - lost) << TIE_BITS | state & (1 << TIE_BITS) - 1
+                if score > best:
+                    best, added, dropped = score, x, y
+    return best >> TIE_BITS, added, dropped

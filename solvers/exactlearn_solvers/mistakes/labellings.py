@@ -9,16 +9,20 @@ from itertools import pairwise
 
 import numpy as np
 
-from exactlearn_solvers.bits.intrinsics import ONE, ZERO, popcount
+from exactlearn_solvers.bits.intrinsics import ONE, ZERO, at, bit, lowest, popcount
 from exactlearn_solvers.bits.sets import NONE, Ints, Words, set_of
+from exactlearn_solvers.games.game import Permutations
 from exactlearn_solvers.games.searching import Report
 from exactlearn_solvers.games.teamwork import Team
 from exactlearn_solvers.runtime import stoppable
 from exactlearn_solvers.runtime.jit import inner, kernel
 from exactlearn_solvers.runtime.limits import Limits
-from exactlearn_solvers.runtime.stoppable import spent
+from exactlearn_solvers.runtime.stoppable import STEPS, spent
+from exactlearn_solvers.symmetry.chains import LEVELS, Chain, follow, heaviest_path
 
 MAX_REMEMBERED_SETS = 2**20
+SYMMETRY_COST = 2**22  # The steps that take about as long as finding the group of a small table.
+FIRST_MOVED = 3  # Under a smaller budget, a search is quicker than finding the image.
 EASY, HARD, OPEN = range(3)
 
 
@@ -26,8 +30,11 @@ class LabellingSearch:
     """With `membership`, query x asks for column x. `number` gives the query that proposes a cell per column."""
 
     def __init__(
-        self, size: int, cells: Words, starts: Ints, membership: bool, number: Callable[[Ints], int], limits: Limits
-    ) -> None:
+        self, size: int, cells: Words, starts: Ints, membership: bool, number: Callable[[Ints], int],
+        group: Callable[[], Permutations], limits: Limits,
+    ) -> None:  # fmt: skip
+        """`group` finds the symmetry of all the items, and is called once the search has proved slow."""
+        self.group, self.chain = group, np.empty(0, np.int64)
         self.size, self.cells, self.starts = size, cells, starts
         self.membership, self.number, self.limits = membership, number, limits
         words = cells.shape[1]
@@ -37,12 +44,16 @@ class LabellingSearch:
     def _is_hard(self, members: Words, budget: int) -> bool:
         if np.bitwise_count(members).sum() < 2 << budget:  # The commonest symbols halve the set at each query.
             return False
-        arguments = self.cells, self.starts, members, budget, self.membership, self.table
-        counters = stoppable.new_progress(budget, self.size.bit_length() - 1)
-        outcome, stop = stoppable.run(_decide, arguments, counters, self.limits, "the cost")
-        if stop is not None:
-            raise stop
-        return bool(outcome == HARD)
+        while True:
+            arguments = self.cells, self.starts, members, budget, self.membership, self.table, self.chain
+            counters = stoppable.new_progress(budget, self.size.bit_length() - 1)
+            steps = stoppable.UNLIMITED if len(self.chain) else SYMMETRY_COST * (1 + self.cells.size // 1000)
+            outcome, stop = stoppable.run(_decide, arguments, counters, self.limits, "the cost", steps)
+            if stop is not None:
+                raise stop
+            if outcome != OPEN:
+                return bool(outcome == HARD)
+            self.chain = Chain(self.group(), self.size, self.limits).table
 
     def decide(self, items: Ints, budget: int, status: str = "") -> int:
         self.limits.check(status)
@@ -73,12 +84,12 @@ class LabellingSearch:
         return self.number(np.array(proposal))
 
     def orbits(self, items: Ints) -> None:
-        """No symmetry is known."""
+        """The queries are too many to sort into orbits."""
 
 
 @kernel
 def _decide(
-    cells: Words, starts: Ints, members: Words, budget: int, membership: bool, table: Words, steps: Ints
+    cells: Words, starts: Ints, members: Words, budget: int, membership: bool, table: Words, chain: Ints, steps: Ints
 ) -> int:
     """Return whether a set is `HARD` for its budget, or `OPEN` if it was stopped."""
     levels, words, width = budget + 1, len(members), len(starts) - 1
@@ -90,9 +101,14 @@ def _decide(
     column, evenness = np.zeros(levels, np.int64), np.zeros((levels, width), np.int64)
     for word in range(words):
         sets[budget, word] = members[word]
+    # From `first_moved` up, a level works on the image of its set, and `sources` has the item behind each image.
+    first_moved = FIRST_MOVED if len(chain) and chain[LEVELS] else levels
+    sources, items = np.empty((levels, 64 * words), np.int64), np.empty(128 * words, np.int64)
     k, outcome = budget, OPEN
     while not spent(steps, cells.size):
         if outcome == OPEN:
+            if k >= first_moved:
+                steps[STEPS] += _take_image(chain, sets[k], sources[k], items)
             outcome = _recall(table, sets[k], k, core)
             if outcome == OPEN:
                 _count(cells, sets[k], sizes[k])
@@ -103,6 +119,8 @@ def _decide(
                 return outcome
             k += 1
             if outcome == HARD:
+                if k > first_moved:
+                    _rename(core, sources[k - 1], items)
                 for word in range(words):
                     cores[k, found[k], word] = core[word]
                 found[k] += 1
@@ -140,6 +158,37 @@ def _decide(
             entry[word], entry[words + word] = sets[k, word], core[word]
         entry[2 * words] = k
     return OPEN
+
+
+@inner
+def _list(members: Words, items: Ints) -> int:
+    """Move the members to a list, and count them."""
+    size = 0
+    for word in range(len(members)):
+        while members[word]:
+            items[size] = 64 * word + lowest(members[word])
+            members[word] &= members[word] - ONE
+            size += 1
+    return size
+
+
+@inner
+def _take_image(chain: Ints, members: Words, sources: Ints, items: Ints) -> int:
+    """Replace a set by the image that its whole orbit shares, and return the work."""
+    size = _list(members, items)
+    path, work = heaviest_path(at(chain, 0), at(items, 0), size)
+    follow(at(chain, 0), path, at(items, 0), size, at(items, size))
+    for i in range(size):
+        image = items[size + i]
+        members[image >> 6] |= bit(image)
+        sources[image] = items[i]
+    return work
+
+
+@inner
+def _rename(members: Words, names: Ints, items: Ints) -> None:
+    for i in range(_list(members, items)):
+        members[names[items[i]] >> 6] |= bit(names[items[i]])
 
 
 @inner

@@ -89,13 +89,33 @@ def add_blind_queries(
 
 
 @inner
+def _fewer_without_centre(arrays: SearchArrays, names: Pointer, places: Pointer, count: int, common: Pointer) -> int:
+    """Of members that no item is near, keep those that are needed when the last goes first. Return how many."""
+    state, kept = arrays.state[0], 0
+    places[0], places[count - 1] = places[count - 1], places[0]
+    for i in range(count):
+        near, left, lost = at(arrays.near, names[places[i]] * state.words), ZERO, ZERO
+        for part in range(state.words):
+            before = common[part] if i else FULL
+            common[part] = near[part] & before
+            left |= common[part]
+            lost |= before & ~near[part]
+        places[kept] = places[i]
+        kept += i == 0 or lost != ZERO
+        state.work += 4 + state.words // 2
+        if not left:
+            break
+    return kept
+
+
+@inner
 def first_unfinished(
     arrays: SearchArrays, members: Pointer, mask: Pointer, preferred: Pointer, words: int, names: Pointer,
     places: Pointer, common: Pointer,
 ) -> int:  # fmt: skip
     """In a game with `near`, list members under a mask, the preferred first, until they make an unfinished set.
 
-    Return how many that takes, or 0 if the whole set is finished. `common` is scratch for a set of items.
+    Return how many of them it needs, or 0 if the whole set is finished. `common` is scratch for a set of items.
     """
     state, count = arrays.state[0], 0
     for turn in range(2 * words):
@@ -106,15 +126,21 @@ def first_unfinished(
             rest &= rest - ONE
             item = names[places[count]]
             count += 1
-            left = ZERO
+            near, left, lost = at(arrays.near, item * state.words), ZERO, ZERO
             if state.kind != CENTRE and count > 1 and not has(common, item):
-                return count
-            near = at(arrays.near, item * state.words)
+                far = 0
+                while has(near, names[places[far]]):
+                    far += 1
+                places[0], places[1] = places[far], places[count - 1]
+                return 2
             for part in range(state.words):
-                common[part] = near[part] & (common[part] if count > 1 else FULL)
+                before = common[part] if count > 1 else FULL
+                common[part] = near[part] & before
                 left |= common[part]
+                lost |= before & ~near[part]
             state.work += 4 + state.words // 2
             if not left:
-                return count
+                return _fewer_without_centre(arrays, names, places, count, common)
+            count -= count > 1 and not lost
     state.work += 4 + words
     return 0

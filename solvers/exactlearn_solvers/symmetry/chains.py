@@ -10,7 +10,7 @@ import numpy as np
 from exactlearn_solvers.bits.intrinsics import Pointer, at
 from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.games.game import Permutations
-from exactlearn_solvers.runtime.jit import inner
+from exactlearn_solvers.runtime.jit import inner, lean_kernel
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.symmetry.groups import point_orbits, stabiliser
 
@@ -44,6 +44,11 @@ class Chain:
             parts += [np.array([length]), weights, self.levels[-1][:, :size].ravel()]
         self.table: Ints = np.concatenate(parts)
         self.table[:SCRATCH] = len(self.levels), size, sum(map(len, self.levels))
+
+    def image(self, items: Ints) -> tuple[int, Ints]:
+        """The path to a set's image, and that image."""
+        images = np.empty_like(items)
+        return _image(self.table, items, images), images
 
     def steps(self, path: int, backwards: bool) -> list[Permutations]:
         """The elements that make up a path or undo it, in the order in which they act."""
@@ -117,3 +122,10 @@ def follow(table: Pointer, path: int, items: Pointer, size: int, images: Pointer
             images[i] = moved[images[i]]
         path //= level[0]
         level = at(level, 1 + (level[0] + 1) * table[ITEMS])
+
+
+@lean_kernel
+def _image(table: Ints, items: Ints, images: Ints) -> int:
+    path, _ = heaviest_path(at(table, 0), at(items, 0), len(items))
+    follow(at(table, 0), path, at(items, 0), len(items), at(images, 0))
+    return path

@@ -522,7 +522,7 @@ class Symmetry:
         require(sorted(rows) == list(range(game.n)), "concepts is not a permutation")
         require(sorted(columns) == list(range(game.m)), f"{name} is not a permutation")
         self.rows = rows
-        self.asked = rows if game.asks_concepts else columns
+        self.asked = rows if game.asks_concepts and not game.asks_labellings else columns
 
         renamings = []  # For each instance, the pairs of a concept's label there and its image's at the image.
         for x, image in enumerate(columns):
@@ -2172,8 +2172,9 @@ def read_rule(given: Any, rules: Collection[str]) -> str:
 
 
 def read_symmetry(game: GameDefinition, given: Any) -> Symmetry:
-    # The matrix's symmetries need not keep a game's parameters, but the lemmas of guesses are those of mq.
+    # The matrix's symmetries need not keep a game's parameters, but they keep all labellings and the lemmas of guesses.
     keeps_matrix = isinstance(game, Guesses) or not (game.given or isinstance(game, MembershipAndEquivalence | Model))
+    keeps_matrix |= game.asks_labellings and type(given) is dict and "queries" not in given
     record(given, "concepts instances" if keeps_matrix else "concepts queries", "it")
     rows = numbers(given.get("concepts"), game.n, "concepts")
     if not keeps_matrix:

@@ -158,3 +158,8 @@ def _outright(measure: QueryGame, problem: Problem, limits: Limits) -> Fields:
         names += map(show, split)
     named = {"measure": str(measure), "queries": list(map(show, rules.queries)), "replies": names}
     return {"measure": "model", "replies": replies, "names": named}
+
+
+def written_symmetry(move: tuple[int, ...], concepts: int) -> Fields:
+    """A permutation of the concepts and then the instances."""
+    return {"concepts": list(move[:concepts]), "instances": [x - concepts for x in move[concepts:]]}

@@ -4,7 +4,7 @@ import numpy as np
 
 from exactlearn.certificates.checker import rows_of
 from exactlearn.certificates.proving import Task
-from exactlearn.certificates.questions import Fields
+from exactlearn.certificates.questions import Fields, written_symmetry
 from exactlearn.certificates.refuting import TooManyCases, by_cover
 from exactlearn.core.bounds import Bounds
 from exactlearn.measures.dimension import class_group, planes_of
@@ -47,5 +47,5 @@ def _cases(task: Task, rows: list[int], group: Permutations) -> Fields:
             for x, moves in teacher.cases:
                 used = [places.setdefault(tuple(move), len(places)) for move in moves.tolist()]
                 cases.append([x, *used] if used else [])
-    symmetries = [{"concepts": list(move[:count]), "instances": [x - count for x in move[count:]]} for move in places]
+    symmetries = [written_symmetry(move, count) for move in places]
     return {"symmetries": symmetries, "cases": cases}

@@ -17,7 +17,9 @@ class Strategy:
         self.replies, self.game, self.steps = replies, replies.game, Steps()
         self.serves = (lambda members, part: inside(part, members)) if self.game.is_monotone else eq
         side = Side(document.get("strategy", []), document.get("symmetries", []), self.serves)
-        self.solve(self.game.everyone, upper, [Image.of(side, lemma) for lemma in side.lemmas if lemma["bound"] <= upper])
+        self.solve(
+            self.game.everyone, upper, [Image.of(side, lemma) for lemma in side.lemmas if lemma["bound"] <= upper]
+        )
 
     def solve(self, members: int, bound: int, lemmas: list[Image]) -> int:
         """The digit that shows that the set costs at most the bound: plainly, or by one of the lemmas."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.core.moves import Query, Reply
 from exactlearn.core.names import axis_places, show
 from exactlearn.matrices.labels import Codes, first_rows
+from exactlearn.measures.dimension import class_group
 from exactlearn.measures.games.mq import MembershipRules
 from exactlearn.measures.rules import MAX_REPLIES
 from exactlearn.measures.subject import Subject
@@ -206,7 +207,8 @@ class LabellingRules(ProposalRules):
         def proposing(chosen: Ints) -> int:
             return self.first_proposal + self._number_of(symbols[chosen].tolist())
 
-        return LabellingSearch(len(self.cls), cells, starts, self.first_proposal > 0, proposing, limits)
+        group = partial(class_group, self.cls, limits)
+        return LabellingSearch(len(self.cls), cells, starts, self.first_proposal > 0, proposing, group, limits)
 
 
 @dataclass(frozen=True)
