@@ -124,3 +124,11 @@ def test_union_and_restriction():
     assert (part.matrix.tolist(), measured(part).values[0, 1]) == ([[1, 0], [1, 1]], 4)
     with pytest.raises(el.InputError, match="different instances"):
         families.thresholds(3) | families.thresholds(4)
+
+
+def test_a_label_that_comes_late_in_a_large_matrix_keeps_its_rank():
+    matrix = np.asfortranarray(np.random.default_rng(0).choice([3, 9, 255], (300, 300)))
+    matrix[-1, -1] = 5
+    cls = el.ConceptClass(matrix)
+    assert cls.labels.tolist() == [3, 5, 9, 255]
+    assert (cls.matrix == matrix).all()

@@ -45,7 +45,7 @@ class Space(NamedTuple):
 
 def arrays_of(game: ReplyMatrix, weights: Ints) -> tuple[Space, View]:
     count, queries = game.codes.shape
-    codes = np.pad(game.codes, ((0, 0), (0, -queries % LANES)), "edge")
+    codes = game.padded()
     stride, labels = codes.shape[1], int(game.codes.max()) + 1
     block = np.empty((MAX_PAIRED + 1) * LANES, codes.dtype)
     space = Space(

@@ -63,6 +63,8 @@ class Schedule:
             frame.covers.restart()
 
     def attend(self, arrays: SearchArrays) -> None:
+        if self.game.table and not self.game.table.radii and arrays.state["width"][0] == 1:
+            return  # One greedy tree of disjoint sets is done before any help would pay.
         depth, work = int(arrays.state["depth"][0]), int(arrays.state["work"][0])
         frames = arrays.frames[: depth + 1]
         is_searching = (frames["failures"] >= 0) & (frames["bound"] == OPEN)

@@ -74,9 +74,12 @@ def encode(matrix: NDArray[Any]) -> tuple[Codes, NDArray[Any]]:
         low, high = int(small.min()), int(small.max())
         if low == 0 and high <= 1:
             return small, np.arange(high + 1).astype(matrix.dtype)
-        present = np.zeros(256, bool)
-        present[small] = True
-        return (np.cumsum(present) - 1).astype(np.uint8)[small], np.flatnonzero(present).astype(matrix.dtype)
+        # Translating bytes is several times as quick as indexing. Few are left once the early labels are deleted.
+        cells, present = bytearray(small.tobytes()), np.zeros(256, bool)
+        present[small.flat[: 2**16]] = True
+        present[np.frombuffer(cells.translate(None, bytes(np.flatnonzero(present).tolist())), np.uint8)] = True
+        codes = np.frombuffer(cells.translate((np.cumsum(present) - 1).astype(np.uint8).tobytes()), np.uint8)
+        return codes.reshape(small.shape), np.flatnonzero(present).astype(matrix.dtype)
     if matrix.dtype.kind == "O":
         labels, codes = _encode_objects(matrix)
     else:
