@@ -180,7 +180,7 @@ def _no_census(monkeypatch):
         ("nctd <= vc", {}),
         ("nctd >= vc", {}),
         ("star == xtd", {}),
-        ("nonadaptive(mq) >= mq", {}),
+        ("compression <= vc + 1", {}),
         ("nctd(positive=true) <= td", {}),
         ("littlestone <= eq", {}),
         ("eq <= littlestone", {}),

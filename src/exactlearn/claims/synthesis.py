@@ -162,10 +162,10 @@ class _Search:
             cls.distance = self._distance()
             self.choices = cls.distance.choices
             yield cls.distance.valid
-        for name, (least, most) in self.attempt.case.items():
-            quantity = question.claim.quantities[name]
-            yield gates.true if least is None else _at_least(quantity, cls, least)
-            yield gates.true if most is None else _at_most(quantity, cls, most)
+        # In a fixed order, so that a case is the same formula however the claim was written.
+        bounds = [(question.claim.quantities[name], *ends) for name, ends in sorted(self.attempt.case.items())]
+        yield from (_at_most(quantity, cls, most) for quantity, _, most in bounds if most is not None)
+        yield from (_at_least(quantity, cls, least) for quantity, least, _ in bounds if least is not None)
         yield from (condition_of(name).wire(cls) for name in question.where if not callable(name))
         if self.most < 2**self.instances:
             yield -cls.has_at_least(self.most + 1)
