@@ -99,7 +99,9 @@ class MeanSearch:
             effort = Effort(width, self.room // MAX_DEPTH, may_grow, address, MEETING_GAP, self.path)
             asked = self.space, self.view, memo, *arguments, effort, quota, self.room
             found, stop = stoppable.run(kernel, asked, counters, self.limits, "")
-            if stop := stop or (meeting and meeting.error):
+            if stop is None and meeting is not None:
+                stop = meeting.error
+            if stop is not None:
                 raise stop
             if found[0] == NO_ROOM:
                 raise LimitReached(f"the search ran out of memory, or went {MAX_DEPTH:,} queries deep")
@@ -177,7 +179,7 @@ class MeanSearch:
     def close(self, tasks: list[Task], first: int = NONE, team: Team | None = None) -> None:
         """Make the bounds of each task meet. They are the whole game, or the parts that the query `first` leaves."""
         # Records name queries, which a user's model may number otherwise in another process.
-        kind = "" if team is None else f"mean {hashlib.sha256(np.ascontiguousarray(self.game.codes)).hexdigest()}"
+        kind = "" if team is None else f"mean {hashlib.sha256(self.game.codes.tobytes()).hexdigest()}"
         with joining(team, SharedTable(kind, False, self)) as self.membership:
             self._close(tasks, first)
         self.membership = None

@@ -75,7 +75,7 @@ def perform(task: Task) -> Report | None:
             _waiting.remove(helper)
     if helper is None and task.opening is not None:
         helper = Helper(task, task.opening)
-    return helper and helper.perform(task)
+    return None if helper is None else helper.perform(task)
 
 
 class Helper:
