@@ -50,6 +50,7 @@ class Lean:
         assert done.returncode in (0, 1) and not done.stderr, done.stderr
         said = [[] for _ in texts]
         for message in map(json.loads, done.stdout.splitlines()):
+            assert message["pos"]["line"] >= starts[0], message
             said[bisect(starts, message["pos"]["line"]) - 1].append(f"{message['severity']}: {message['data']}")
         return said
 

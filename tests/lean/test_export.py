@@ -83,11 +83,6 @@ def test_what_cannot_become_a_theorem_writes_nothing(tmp_path, monkeypatch):
     assert contents(tmp_path) == {}
 
 
-def test_a_packing_with_eps_is_refused_by_name(tmp_path):
-    with pytest.raises(InputError, match="rule packing cannot be exported"):
-        certificate("monomials:5", "mq", eps=0.1, goal="diameter").to_lean(tmp_path)
-
-
 def test_an_export_replaces_an_earlier_one(tmp_path):
     (tmp_path / "Mine.lean").write_text("mine")
     certificate().to_lean(tmp_path)

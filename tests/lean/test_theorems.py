@@ -18,9 +18,19 @@ from certificates.test_soundness import FORGERIES, FROZEN
 from exactlearn.certificates import checker
 from exactlearn.certificates.lean import claims, syntax
 from exactlearn.cli import app
+from exactlearn.core.errors import InputError
 from lean.running import STANDARD_AXIOMS, axioms, translated
 
-FORGERIES_IN_LEAN = [document for document in map(json.loads, FORGERIES) if document["measure"] in claims.PROVERS]
+
+def is_exported(document):
+    try:
+        claims.require_known(document)
+    except InputError:
+        return False
+    return True
+
+
+FORGERIES_IN_LEAN = list(filter(is_exported, map(json.loads, FORGERIES)))
 
 
 class CoveringForger(Forger):
@@ -78,6 +88,17 @@ def test_a_cover_with_queries_to_spare(lean):
     documents = [question | {"adversary": [cover | {"spare": spare, "keep": 2**spare}]} for spare in (1, 2)]
     assert all(map(el.check, documents))
     lean.accepts(list(map(translated, documents)))
+
+
+def test_a_packing_with_eps(lean):
+    """The empty concept is near each singleton, and no two singletons are near each other."""
+    matrix = [[int(x == row) for x in range(4)] for row in range(5)]
+    packing = {"rule": "packing", "set": [0, 1, 2, 3], "bound": 3}
+    question = {"format": 2, "measure": "mq", "matrix": matrix, "eps": "1/4", "goal": "diameter"}
+    document = claiming(question | {"adversary": [packing]}, 3, 4)
+    assert el.check(document)
+    lean.accepts([translated(document)])
+    lean.rejects([translated(document | {"goal": "hypothesis", "eps": "1/2"})])
 
 
 def test_a_long_numeral_keeps_its_value(lean):

@@ -8,7 +8,6 @@ from exactlearn.certificates.lean.covers import Cover
 from exactlearn.certificates.lean.lemmas import Image, Side
 from exactlearn.certificates.lean.replies import Choice, Replies, Step, Steps
 from exactlearn.certificates.lean.syntax import digits
-from exactlearn.core.errors import InputError
 
 PIGEONHOLE, COVER = 0, 1
 
@@ -57,10 +56,9 @@ class Adversary:
         """Add the steps that show that the lemma's set costs at least `bound`, and return the digit of the last."""
         members, rule = lemma.members, lemma.given["rule"]
         table = self.replies.table(members)
-        if rule == "packing" and self.game.capacity > 1:
-            raise InputError("a proof by the rule packing cannot be exported to Lean with eps")
         if rule in ("counting", "packing") and self.can_count:
-            return self.count(Counting(table, members, self.game.capacity, bound - 1), bound)
+            capacity = 1 if rule == "packing" else self.game.capacity
+            return self.count(Counting(table, members, capacity, bound - 1), bound)
         if rule == "cover" and self.can_count:
             return self.cover(lemma, table)
         parts = {members & kept for choice in table for _, kept in choice}

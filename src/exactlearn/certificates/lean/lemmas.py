@@ -31,9 +31,11 @@ class Image:
         if given["rule"] != "image":
             return Image(side, given, moves)
         own = tuple(side.symmetries[place]["concepts"] for place in given.get("symmetries", []))
-        peers = [side.lemmas[place] for place in given["children"] if side.lemmas[place]["bound"] == given["bound"]]
-        child = next(peer for peer in peers if Image(side, peer, own).members == set_of(given["set"]))
-        return Image.of(side, child, (*own, *moves))
+        peers = [side.lemmas[place] for place in given.get("children", [])]
+        for peer in peers:
+            if peer["bound"] == given["bound"] and Image(side, peer, own).members == set_of(given["set"]):
+                return Image.of(side, peer, (*own, *moves))
+        return Image(side, given, moves)
 
     @property
     def bound(self) -> int:

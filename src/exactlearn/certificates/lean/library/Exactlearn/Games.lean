@@ -178,21 +178,21 @@ theorem Holds.clear (h : t.Holds C) {from_ : Column X L → Nat} {d : X → Nat}
   · simp [same z mem, near, Nat.not_lt.2 near, h.bit hc]
   · simp [same z mem, near, Nat.not_le.1 near, h.cell mem a c hc]
 
-def nearest (t : Table X L) (d : Column X L → Column X L → Nat) (slack : Nat) : List Priced :=
+def withinSlack (t : Table X L) (d : Column X L → Column X L → Nat) (slack : Nat) : List Priced :=
   each t.columns fun x =>
     let ring := t.ring (d x)
     t.contrasts x fun a y => force (Nat.sub (d x y) slack) (t.clear ring a)
 
-theorem Holds.nearest (h : t.Holds C) {S between} {d : Class X L → Distance X} (s)
+theorem Holds.withinSlack (h : t.Holds C) {S between} {d : Class X L → Distance X} (s)
     (same : ∀ x ∈ t.columns, ∀ z ∈ t.columns, between x z = d S x.x z.x) :
-    t.ShowsAll C (contrastive id fun S c x y => ∀ z, c z ≠ c x → d S x y ≤ d S x z + s) S (t.nearest between s) := by
+    t.ShowsAll C (contrastive id fun S c x y => ∀ z, c z ≠ c x → d S x y ≤ d S x z + s) S (t.withinSlack between s) := by
   refine .each (·.x) (fun x mem => h.contrasts mem rfl fun y hy c hc _ => ?_) h.instances
   simp [h.clear (same x mem) _ _ c hc, same x mem y hy]
 
-def slack (t : Table X L) (d : Distance X) (s : Nat) := t.nearest (fun x y => d x.x y.x) s
+def slack (t : Table X L) (d : Distance X) (s : Nat) := t.withinSlack (fun x y => d x.x y.x) s
 
 theorem Holds.slack (h : t.Holds C) (d s) : t.Replies C (Exactlearn.slack d s) (t.slack d s) :=
-  ⟨h, fair_contrastive, fun _ => h.nearest (d := fun _ => d) s fun _ _ _ _ => rfl⟩
+  ⟨h, fair_contrastive, fun _ => h.withinSlack (d := fun _ => d) s fun _ _ _ _ => rfl⟩
 
 def minimumDistance (t : Table X L) (d : Distance X) := t.slack d 0
 
@@ -288,12 +288,12 @@ theorem priced_of (l : Priced) : (Choice.of l).priced = l := by
 
 /-- Under the dynamic metric the replies are worked out again for each set. -/
 def dynamicMetric (t : Table X L) (S : Nat) : List Choice :=
-  each (t.nearest (fun x y => count (minus S (union x.cells fun p => Nat.land p.2 (y.cell p.1)))) 0) Choice.of
+  each (t.withinSlack (fun x y => count (minus S (union x.cells fun p => Nat.land p.2 (y.cell p.1)))) 0) Choice.of
 
 theorem Holds.dynamicMetric (h : t.Holds C) : t.Presents C Exactlearn.dynamicMetric false t.dynamicMetric := by
   refine ⟨h, fair_contrastive, fun S sub => ?_⟩
   simp only [Table.dynamicMetric, each_eq, List.map_map, Function.comp_def, priced_of, List.map_id']
-  refine h.nearest (d := disagreement) 0 fun x hx y hy => ?_
+  refine h.withinSlack (d := disagreement) 0 fun x hx y hy => ?_
   rw [count_eq, ← h.size_members fun i hi => sub i (by simp at hi; exact hi.1)]
   refine congrArg Exactlearn.size (funext fun c => ?_)
   by_cases hc : C c

@@ -161,8 +161,13 @@ def Close (S spare U : Nat) : Prop := ones (minus S U) ≤ spare ∧ (g.monotone
 def Hard (S spare k : Nat) : Prop :=
   ∀ U, Inside U g.full → g.Close S spare U → g.finished U = false ∧ ∀ j, g.Solves U j → k ≤ j
 
+/-- No two concepts of `S` are finished together. -/
+def apart (S : Nat) : Bool :=
+  range (fun i => !S.testBit i || range (fun j => !S.testBit j || !g.finished (2 ^ i ||| 2 ^ j)) 0 i) 0 S.log2.succ
+
 def unfinished (S spare : Nat) : Bool :=
-  pick (Nat.beq spare 0) (pick (g.finished S) false true) (Nat.blt (Nat.add g.capacity spare) (count S))
+  pick (Nat.beq spare 0) (pick (g.finished S) false true)
+    (Nat.blt (Nat.add g.capacity spare) (count S) || Nat.blt spare.succ (count S) && g.apart S)
 
 /-- Whatever is close to `S` is close to the step's set. -/
 def holds (S spare : Nat) (step : Step) : Bool :=
@@ -231,6 +236,17 @@ theorem Close.self {S spare} : g.Close S spare S := ⟨by simp [show minus S S =
 theorem Close.and {S spare U} (h : g.Close S spare U) (R : Nat) : g.Close (S &&& R) spare (U &&& R) :=
   ⟨Nat.le_trans (ones_le fun i => by cases hR : R.testBit i <;> simp [hR]) h.1, fun mono => by rw [h.2 mono]⟩
 
+theorem apart_sound (law : g.Lawful) {S U} (h : g.apart S = true) (done : g.finished U = true) : ones (S &&& U) ≤ 1 := by
+  have all {p n} (h : range p 0 n = true) : Below p n := Below.zero.extend n n (by simp) h
+  have no {i j} (hi : (S &&& U).testBit i = true) (hj : (S &&& U).testBit j = true) : ¬ j < i := fun lt => by
+    simp only [Nat.testBit_and, Bool.and_eq_true] at hi hj
+    have le := Nat.ge_two_pow_of_testBit hi.1
+    have row := all h i (Nat.lt_succ_of_le ((Nat.le_log2 (by have := Nat.two_pow_pos i; omega)).2 le))
+    simp only [hi.1, Bool.not_true, Bool.false_or] at row
+    have pair := law.subset (U := 2 ^ i ||| 2 ^ j) (fun c => by simp only [Nat.testBit_or, Nat.testBit_two_pow]; grind) done
+    simpa [hj.1, pair] using all row j lt
+  exact ones_single (single_iff.2 fun i j hi hj => by have := no hi hj; have := no hj hi; omega)
+
 theorem unfinished_sound (law : g.Lawful) {S spare} (h : g.unfinished S spare = true) : g.Hard S spare 1 := by
   intro U full close
   have open_ : g.finished U = false := by
@@ -239,9 +255,13 @@ theorem unfinished_sound (law : g.Lawful) {S spare} (h : g.unfinished S spare = 
     by_cases zero : spare = 0 <;> simp [unfinished, zero] at h
     · have none := eq_zero_iff.1 (ones_eq_zero (a := minus S U) (by omega))
       simp [law.subset (U := S) (fun i => by simpa using none i) done] at h
-    · have := law.capacity done
-      have := @ones_le_add S U (minus S U) fun i => by cases hU : U.testBit i <;> simp [hU]
-      omega
+    · have := ones_split S U
+      rcases h with h | h
+      · have := law.capacity done
+        have := @ones_le (S &&& U) U fun i => by simp
+        omega
+      · have := apart_sound law h.2 done
+        omega
   refine ⟨open_, ?_⟩
   rintro (_ | j) solves
   · simp [law.paid full solves] at open_
