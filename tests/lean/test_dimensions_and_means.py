@@ -12,6 +12,7 @@ import exactlearn as el
 from brute_force_mean import mean
 from certificates.forging import claiming
 from certificates.test_accepted import family
+from certificates.test_wider import NECKLACES
 from exactlearn.certificates.lean import replies
 from exactlearn.core.errors import InputError, TooLarge
 from lean.running import STANDARD_AXIOMS, axioms, translated
@@ -41,6 +42,11 @@ def test_the_dimensions_have_the_values_of_the_brute_force(lean):
         for rows in random_rows(rng, labels), random_rows(rng, labels if measure == "vc" else (*labels, 5)):
             texts.append(stating(getattr(brute_force_dimensions, measure)(rows), document_of(rows, measure)))
     lean.accepts(texts)
+
+
+def test_a_class_on_twelve_instances_has_vc_3_and_rtd_5(lean):
+    cls = el.ConceptClass(sorted({word[turn:] + word[:turn] for word in NECKLACES.split() for turn in range(12)}))
+    lean.accepts([stating(3, document_of(cls, "vc")), stating(5, document_of(cls, "rtd"))])
 
 
 def test_the_means_have_the_values_of_the_brute_force(lean):
