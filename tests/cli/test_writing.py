@@ -178,7 +178,7 @@ def test_an_interrupted_solve_removes_the_certificate_of_another_class(monkeypat
     run("solve monomials:2 mq --certificate proof.json")
     bounds = el.solve(el.families.monomials(3), "mq", time_limit=0)
 
-    def interrupted(*_):
+    def interrupted(*_, **__):
         raise el.Interrupted(bounds)
 
     monkeypatch.setattr("exactlearn.results.solving.solve", interrupted)
