@@ -22,6 +22,12 @@ def pack(flags: NDArray[Any]) -> Words:
     return padded.view(np.uint64)
 
 
+def planes_of(codes: NDArray[Any], labels: int) -> Words:
+    """`planes[row, p]` is the set of columns where a table of codes below `labels` has bit p."""
+    planes = range(max(1, (labels - 1).bit_length()))
+    return np.stack([pack(codes & 1 << plane != 0) for plane in planes], axis=1)
+
+
 def set_of(members: Ints, count: int) -> Words:
     flags = np.zeros(count, bool)
     flags[members] = True

@@ -25,7 +25,7 @@ def no_clash_teacher(rows: Words, columns: int, symbols: int, progress: Ints) ->
     progress[LOWER] = _counting_bound(len(rows), columns, symbols)
     progress[LOWER] = max(progress[LOWER], _density_bound(rows, order, np.zeros(rows.shape[2], np.uint64), progress))
     anything = np.full((len(rows), rows.shape[2]), FULL)
-    return shrunk(rows, columns, anything, samples, progress)
+    return shrunk(rows, columns, anything, samples, np.int64(LONG_WALK), progress)  # type: ignore[arg-type]
 
 
 @kernel
@@ -44,16 +44,17 @@ def positive_teacher(rows: Words, columns: int, progress: Ints) -> Words:
         if spent(progress, count * words):
             break
         progress[LOWER] = max(progress[LOWER], _ones_to_lose(ones, row))
-    samples = shrunk(rows, columns, ones, np.zeros((0, words), np.uint64), progress)
+    # These lower bounds are often short, and SAT then refutes sooner than a long walk would fail.
+    samples = shrunk(rows, columns, ones, np.zeros((0, words), np.uint64), np.int64(0), progress)  # type: ignore[arg-type]
     return samples if len(samples) else ones.copy()
 
 
 @kernel
-def shrunk(rows: Words, columns: int, allowed: Words, samples: Words, progress: Ints) -> Words:
+def shrunk(rows: Words, columns: int, allowed: Words, samples: Words, steps: int, progress: Ints) -> Words:
     """Walk to ever smaller samples of the `allowed` columns, from those given or from empty ones."""
     while progress[LOWER] < progress[UPPER]:
         attempt = samples.copy() if len(samples) else np.zeros((len(rows), rows.shape[2]), np.uint64)
-        if not _walk(rows, columns, allowed, progress[UPPER] - 1, attempt, progress):
+        if not _walk(rows, columns, allowed, progress[UPPER] - 1, attempt, steps, progress):
             break
         samples = attempt
         progress[UPPER] = _largest(samples)
@@ -130,7 +131,7 @@ def _density_bound(rows: Words, order: Ints, edges: Words, progress: Ints) -> in
 
 
 @kernel
-def _walk(rows: Words, columns: int, allowed: Words, most: int, samples: Words, progress: Ints) -> bool:
+def _walk(rows: Words, columns: int, allowed: Words, most: int, samples: Words, steps: int, progress: Ints) -> bool:
     """Cut the samples to `most` columns, then swap one column at a time until nothing clashes.
 
     A swap may not add to the weight of the clashes, and a clash that no swap relieves gets heavier. Every clash has a
@@ -145,7 +146,7 @@ def _walk(rows: Words, columns: int, allowed: Words, most: int, samples: Words, 
             size += (samples[row, x >> 6] & bit(x)) != 0
             if size > most:
                 samples[row, x >> 6] &= ~bit(x)
-    for _ in range(max(MOVES_PER_ROW * count, min(count**2 // 2 * min(count, 2**10), LONG_WALK // rows.size))):
+    for _ in range(max(MOVES_PER_ROW * count, min(count**2 // 2 * min(count, 2**10), steps // rows.size))):
         if count == 0 or spent(progress, len(rows) * words):
             break
         state = (state * 48271) % (2**31 - 1)

@@ -7,8 +7,9 @@ from exactlearn.certificates.proving import Task
 from exactlearn.certificates.questions import Fields, written_symmetry
 from exactlearn.certificates.refuting import TooManyCases, by_cover
 from exactlearn.core.bounds import Bounds
-from exactlearn.measures.dimension import class_group, planes_of
+from exactlearn.measures.dimension import class_group
 from exactlearn.measures.progress import Progress
+from exactlearn_solvers.bits.sets import planes_of
 from exactlearn_solvers.games.game import Permutations
 
 WITHOUT_SYMMETRY = 2**22  # The patience with a plain cover, which the Lean checker reads too.

@@ -18,18 +18,12 @@ from exactlearn.measures.measure import Measure
 from exactlearn.measures.progress import Progress
 from exactlearn.measures.subject import Subject
 from exactlearn.measures.witnesses import Sample
-from exactlearn_solvers.bits.sets import Ints, Words, pack, unpack
+from exactlearn_solvers.bits.sets import Ints, Words, pack, planes_of, unpack
 from exactlearn_solvers.games.game import Permutations
 from exactlearn_solvers.runtime.limits import Limits
 
 STEPS_PER_CLASS = 2**18  # A class that needs more leaves the compiled loop, for a search that minds the clock.
-SYMMETRY_COST = 2**22
-
-
-def planes_of(codes: NDArray[Any], labels: int) -> Words:
-    """`rows[concept, plane]` is the set of columns whose label's code has that bit."""
-    planes = range(max(1, (labels - 1).bit_length()))
-    return np.stack([pack(codes & 1 << plane != 0) for plane in planes], axis=1)
+SYMMETRY_COST = 2**20
 
 
 def class_group(cls: ConceptClass, limits: Limits) -> Permutations:
@@ -74,7 +68,7 @@ class DistinctColumns:
     @property
     def symmetry_cost(self) -> int:
         """The steps of a kernel that take about as long as finding the group."""
-        return SYMMETRY_COST * (40_000 + self.cls.codes.size) // 40_000
+        return SYMMETRY_COST * (1 + self.cls.codes.size // 100_000)
 
     def group(self, limits: Limits) -> Permutations:
         """The class's symmetry, on the concepts and then on these columns."""

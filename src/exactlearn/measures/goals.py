@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from exactlearn.classes.concept_class import ConceptClass
-from exactlearn_solvers.bits.sets import Words, elements, pack, words_for
+from exactlearn_solvers.bits.sets import Words, elements, pack, planes_of, words_for
 from exactlearn_solvers.runtime.limits import Limits
 
 GOALS = ("hypothesis", "diameter")
@@ -50,7 +50,9 @@ class Goal:
         """For each concept, the set of those near it. None if each is near itself alone."""
         count = len(self.cls)
         near = np.empty((count, words_for(count)), np.uint64)
+        planes, tolerance = planes_of(self.cls.codes, len(self.cls.labels)), self.tolerance
         for row in range(count):
             limits.check("finding the near concepts")
-            near[row] = pack(self._near(row, self.cls.codes))
+            gaps = np.bitwise_or.reduce(planes ^ planes[row], axis=1)
+            near[row] = pack(np.bitwise_count(gaps).sum(axis=1) <= tolerance)
         return near if np.bitwise_count(near).sum() > count else None

@@ -63,7 +63,7 @@ def _by_rows(table: DistinctColumns, progress: Progress, steps: int | None = Non
         before = progress.lower
         samples, order, core = progress.run(peel, table.rows, len(table.columns), passes, True, steps=steps)
         note(table, progress, samples, order, sorted(order[core:].tolist()) if progress.lower > before else None)
-        if is_shown(progress):
+        if is_shown(progress) or (steps is not None and not len(samples)):  # A thorough pass would run out too.
             break
 
 
