@@ -11,7 +11,7 @@ from exactlearn_solvers.dimensions.teaching_sets import HASTY, peel
 from exactlearn_solvers.runtime.jit import inner, kernel
 from exactlearn_solvers.runtime.stoppable import LOWER, UPPER, spent
 
-MOVES_PER_ROW = 100  # At least. A larger table, on which SAT is slow, gets more,
+MOVES_PER_ROW = 30  # At least. A larger table, on which SAT is slow, gets more,
 LONG_WALK = 2**25  # up to so many steps.
 MAX_WEIGHTS = 2**20  # More pairs of rows share their weights.
 TIE_BITS = 8  # Of a score, which are random.
@@ -139,7 +139,7 @@ def _walk(rows: Words, columns: int, allowed: Words, most: int, samples: Words, 
     """
     count, words, state = len(rows), rows.shape[2], 1
     doubtful, listed, rivals = np.empty(count, np.int64), np.empty(count, np.int64), np.empty((count, 3), np.int64)
-    scores, weights = np.empty(64 * words, np.int64), np.zeros(min(count * count, MAX_WEIGHTS), np.int64)
+    scores, weights = np.empty(columns, np.int64), np.zeros(min(count * count, MAX_WEIGHTS), np.int64)
     for row in range(count):
         doubtful[row], listed[row], size = row, True, 0
         for x in range(columns):
@@ -199,7 +199,7 @@ def _best_swap(
     words, size, best, added, dropped = rows.shape[2], 0, -(2**62), NONE, NONE
     for word in range(words):
         size += popcount(samples[row, word])
-    for y in range(NONE, 0 if size < most else 64 * words):
+    for y in range(NONE, 0 if size < most else len(scores)):
         if size == most and (y == NONE or not samples[row, y >> 6] & bit(y)):
             continue
         lost = 0
