@@ -36,7 +36,7 @@ def test_certificates_of_format_1_stay_valid(saved):
     documents = list(map(json.loads, FROZEN))
     assert [el.check(saved(data)).status for data in FROZEN] == ["proved"] * len(FROZEN)
     used = {lemma["rule"] for document in documents for side in checker.RULES for lemma in document[side]}
-    assert used == {rule for rules in checker.RULES.values() for rule in rules}
+    assert used == {rule for rules in checker.RULES.values() for rule in rules} - {"image"}  # Of format 2.
     assert {document["measure"] for document in documents} == set(list(checker.GAMES)[:6])
 
 
@@ -131,7 +131,7 @@ def tall(count, lemma, **fields):
 
 
 def test_a_small_file_cannot_fill_the_memory():
-    document = tall(60_000, {"rule": "packing", "set": [0, 1], "bound": 1})
+    document = tall(60_000, {"rule": "counting", "set": [0, 1], "bound": 1})
     tracemalloc.start()
     verdict, peak = el.check(document), tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
