@@ -1,6 +1,6 @@
 """`mq` of Wordle on a shuffled matrix, with the default memory, in CPU seconds on one core.
 
-python benchmarks/wordle.py FOLDER [--wordle WORDLE] [--seed N] [--no-certificate]
+python benchmarks/wordle.py FOLDER [--wordle WORDLE] [--seed N] [--seconds S]
 
 The folder holds wordle-answers.txt and wordle-guesses.txt. The peer is alex1770/wordle, which is asked for any strategy
 of five guesses, that is, of four queries. It needs psutil.
@@ -24,7 +24,7 @@ def timed(job, *arguments, **options):
     return job(*arguments, **options), cpu_seconds() - start
 
 
-def solve_and_watch(matrix):
+def solve_and_watch(matrix, seconds):
     """The result, and when each upper bound was first reported."""
     start, reached, report = cpu_seconds(), {}, Progress.report
 
@@ -35,7 +35,7 @@ def solve_and_watch(matrix):
 
     Progress.report = watching
     try:
-        return el.solve(matrix, "mq", progress=False), reached
+        return el.solve(matrix, "mq", time_limit=seconds, progress=False), reached
     finally:
         Progress.report = report
 
@@ -45,7 +45,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--wordle", type=Path)
     parser.add_argument("--seed", type=int, default=100)
-    parser.add_argument("--no-certificate", action="store_true")
+    parser.add_argument("--seconds", type=float, help="our time limit")
     options = parser.parse_args()
     random = np.random.default_rng(options.seed)
     el.solve(random.integers(0, 250, (400, 6000), np.uint8), "mq", progress=False)  # Loads the kernels.
@@ -56,10 +56,10 @@ def main():
         done, seconds = timed(subprocess.run, [options.wordle, *lists, "-d", "-g5"], capture_output=True, text=True)
         searching = re.search(r"Time taken = ([\d.]+)", done.stdout)[1]
         print(f"The peer has a strategy after {seconds:.2f} s from the word lists, and reports {searching} s itself.")
-    (result, reached), seconds = timed(solve_and_watch, matrix)
-    print(f"The matrix takes {building:.2f} s, and then an optimal strategy {reached[result.value]:.2f} s.")
-    print(f"mq = {result.value} after {seconds:.1f} s, with a peak of {peak_megabytes()} MB.", flush=True)
-    if not options.no_certificate:
+    (result, reached), seconds = timed(solve_and_watch, matrix, options.seconds)
+    print(f"The matrix takes {building:.2f} s, and then the bound {result.upper} {reached[result.upper]:.2f} s.")
+    print(f"mq = {result.bounds} after {seconds:.1f} s, with a peak of {peak_megabytes()} MB.", flush=True)
+    if result.exact:
         certificate, seconds = timed(result.certificate)
         count = sum(len(certificate.document[side]) for side in ("strategy", "adversary"))
         megabytes = len(certificate.to_json()) / 1e6
