@@ -168,7 +168,7 @@ def test_unlisted_games(eager, monkeypatch, listing_cost):
             assert unlisted is None or measure in ("mq", "cs_prox", "sd")
 
 
-@pytest.mark.parametrize(("name", "measure"), [("mastermind:3,6", "mq"), ("rectangles:2,4", "cs_prox")])
+@pytest.mark.parametrize(("name", "measure"), [("mastermind:3,6", "guesses"), ("rectangles:2,4", "cs_prox")])
 def test_unlisted_games_of_several_words(monkeypatch, name, measure):
     (cls,) = families.parse(name)
     value = el.solve(cls, measure).value

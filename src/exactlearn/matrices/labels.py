@@ -78,8 +78,8 @@ def encode(matrix: NDArray[Any]) -> tuple[Codes, NDArray[Any]]:
         cells, present = bytearray(small.tobytes()), np.zeros(256, bool)
         present[small.flat[: 2**16]] = True
         present[np.frombuffer(cells.translate(None, bytes(np.flatnonzero(present).tolist())), np.uint8)] = True
-        codes = np.frombuffer(cells.translate((np.cumsum(present) - 1).astype(np.uint8).tobytes()), np.uint8)
-        return codes.reshape(small.shape), np.flatnonzero(present).astype(matrix.dtype)
+        ranks = np.frombuffer(cells.translate((np.cumsum(present) - 1).astype(np.uint8).tobytes()), np.uint8)
+        return ranks.reshape(small.shape), np.flatnonzero(present).astype(matrix.dtype)
     if matrix.dtype.kind == "O":
         labels, codes = _encode_objects(matrix)
     else:
