@@ -1,6 +1,7 @@
 """Every registered measure, by every route: `solve`, the batch loop, the brute force and the checker."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from importlib import import_module
 from pathlib import Path
 
@@ -52,7 +53,7 @@ def test_all_routes_agree(name, concepts, instances):
         if measure.has_certificate:
             certificate = result.certificate()
             assert el.check(certificate).status == "proved"
-            assert certificate.document["value"] == result.value
+            assert Fraction(certificate.document["value"]) == result.value
         else:
             with pytest.raises(el.InputError, match="checker"):
                 result.certificate()
