@@ -20,6 +20,7 @@ SYMMETRY_COST = 1_500_000  # Of finding the group of a small game,
 STABILISER_COST = 100  # and per point, of finding a stabiliser.
 MAX_ALLOWANCE = 50_000_000
 LISTING_COST = 8  # Per word, of listing a lazy frame's replies and handing them down.
+MAX_LISTED = 3_000_000  # Replies of one frame. No limit is checked while they are listed.
 
 
 @dataclass
@@ -86,7 +87,8 @@ class Schedule:
         state = arrays.state[0]
         for level, (amount, frame) in enumerate(zip(spent, arrays.frames)):
             words = int(frame["listing"])
-            if 0 < LISTING_COST * words <= amount and frame["sets_top"] + words <= state["listing_room"]:
+            room = min(state["listing_room"] - frame["sets_top"], MAX_LISTED * (frame["words"] + 1))
+            if 0 < LISTING_COST * words <= amount and words <= room:
                 state["depth"], state["serial"] = level, state["serial"] + 1
                 enter.py_func(frame, frame["size"], frame["items"], frame["first"], frame["refuted"], state["serial"])
                 frame["listing"] = 0
