@@ -3,8 +3,7 @@
 python benchmarks/mean.py [--mastermind MMSTRAT] [--wordle WORDLE] [--data FOLDER] [--seconds S] [CELL ...]
 
 The folder holds wordle-answers.txt and wordle-guesses.txt. A cell is `4,7`, `bulls`, an opener, or `wordle` for any
-opener. With `--openings` the cells' first guesses are decided one by one, which shows how far a proof has got. It
-needs psutil.
+opener. It needs psutil.
 """
 
 import argparse
@@ -18,12 +17,8 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from exactlearn_solvers.mean.openings import decide, openings
 
 import exactlearn as el
-from exactlearn_solvers.games.replies import ReplyMatrix
-from exactlearn_solvers.mean.driver import MeanSearch
-from exactlearn_solvers.runtime.limits import Limits
 
 CAP, CAP_RATIO = 30, 3  # A peer is stopped after these seconds, or this multiple of ours if that is more.
 
@@ -82,17 +77,6 @@ def ours(matrix, win, first, seconds):
     return "..".join(str(bound * len(matrix)) for bound in bounds), spent
 
 
-def by_openings(matrix, win, seconds):
-    start, count = cpu_seconds(), len(matrix)
-    search = MeanSearch(ReplyMatrix(matrix, win), [1] * count, Limits(seconds))
-    queries, best = openings(search)[0].tolist(), count**2
-    for done, query in enumerate(queries, 1):
-        best = min(best, decide(search, query, best).lower)
-        if done % max(len(queries) // 25, 1) == 0 or done == len(queries):
-            spent = cpu_seconds() - start
-            print(f"the best of {done} of {len(queries)} openings is {best + count}, after {spent:.1f} s", flush=True)
-
-
 def theirs(command, seconds):
     """The peer's total, which is None if it took too long, and its seconds."""
     start, cap = cpu_seconds(), partial(resource.setrlimit, resource.RLIMIT_CPU, (seconds, seconds))
@@ -106,17 +90,12 @@ def main():
     for option in ("--mastermind", "--wordle", "--data"):
         parser.add_argument(option, type=Path)
     parser.add_argument("--seconds", type=float, help="our time limit for each cell")
-    parser.add_argument("--openings", action="store_true")
     parser.add_argument("cells", nargs="*")
     options = parser.parse_args()
     cells = ["3,10", "4,7", "bulls"]
     if options.data:
         cells += ["salet", "crane", "trace", *random.Random(0).sample(wordle(options.data)[1], 5)]
     ours(*game("4,6", options)[:3], None)  # Loads the kernels, and starts the process that finds symmetry.
-    if options.openings:
-        for cell in options.cells:
-            by_openings(*game(cell, options)[:2], options.seconds)
-        return
     print("| cell | total | exactlearn, s | peer, s | ratio |\n|---|--:|--:|--:|--:|")
     for cell in options.cells or cells:
         matrix, win, first, command = game(cell, options)
