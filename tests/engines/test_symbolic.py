@@ -20,7 +20,6 @@ from exactlearn.measures.query_game import QueryGame
 from exactlearn.symbolic import Metric
 from exactlearn_solvers.runtime.limits import LimitReached
 from exactlearn_solvers.sat.strategies import StrategyFormula
-from exactlearn_solvers.smt.game_tree import GameTree
 from generators import matrices_with_distance
 
 MEASURES = ["mq", "cs_min", "cs_prox", "sd"]
@@ -88,22 +87,22 @@ def test_results_pickle_and_certify_and_need_no_search(engine, monkeypatch):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize(("limit", "least"), [({"time_limit": 0}, 0), ({"memory_limit": 2**20}, 5)])
+@pytest.mark.parametrize(("limit", "least"), [({"time_limit": 0}, 0), ({"memory_limit": 2**20}, 3)])
 def test_a_limit_gives_bounds(engine, limit, least):
-    result = el.solve(families.random(60, 24, density=0.12), "mq", engine=engine, **limit)
-    assert least <= result.lower < 13 <= worst_cost(result.strategy) <= result.upper <= 24
+    result = el.solve(families.decision_lists(4, 2), "cs_prox", engine=engine, **limit)
+    assert least <= result.lower < 8 <= worst_cost(result.strategy) <= result.upper <= 16
 
 
-@pytest.mark.parametrize(("engine", "decider"), [("sat", StrategyFormula), ("z3", GameTree)])
-def test_a_stop_keeps_the_refuted_budgets_and_the_greedy_strategy(engine, decider, monkeypatch):
-    plan = decider.plan
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_stop_keeps_the_refuted_budgets_and_the_greedy_strategy(engine, monkeypatch):
+    plan = StrategyFormula.plan
 
     def until_four(self, budget):
         if budget == 4:
             raise LimitReached("the time ran out")
         return plan(self, budget)
 
-    monkeypatch.setattr(decider, "plan", until_four)
+    monkeypatch.setattr(StrategyFormula, "plan", until_four)
     with pytest.warns(UserWarning, match="ran out"):
         result = el.solve(families.random(60, 24, density=0.12), "mq", engine=engine)
     assert (result.lower, result.upper, worst_cost(result.strategy)) == (4, 13, 13)
@@ -126,6 +125,15 @@ def test_the_papers_values_with_nothing_tabulated(cls, value):
     result = pickle.loads(pickle.dumps(el.solve(cls, "cs_min", time_limit=120)))
     assert result.value == value == len(result.strategy.policy.instances)
     assert cls._table is None
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_engines_use_no_kernel(engine):
+    solved = f"el.solve(el.families.parities(5), 'cs_prox', engine='{engine}').value"
+    code = f"import sys, exactlearn as el; print({solved}, *sys.modules)"
+    value, *modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert value == "4"
+    assert not {"numba", "exactlearn_solvers.search"} & set(modules)
 
 
 def test_a_value_beyond_tables_does_not_wait_for_numba():
@@ -241,7 +249,7 @@ def test_redundant_parameters_are_not_counted():
 def test_unknown_stays_unknown(monkeypatch):
     monkeypatch.setattr(z3.Solver, "check", lambda *_: z3.unknown)
     assert el.identifies(families.monomials(3), "cs_min", ["000", "111"]).status == "unknown"
-    assert el.solve(families.monomials(2), "cs_min", engine="z3").bounds == "1..4"
+    assert el.solve(families.monomials(2), "cs_min", engine="z3").bounds == "1..2"
     assert not el.solve(families.monomials(30), "cs_min").exact
 
 
@@ -271,8 +279,8 @@ def interrupted(call):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_ctrl_c_inside_a_solver(pigeons, engine):
     interrupted(lambda: pigeons.nearest([0] * len(pigeons.variables), engine=engine, time_limit=90))
-    stop = interrupted(lambda: el.solve(families.random(60, 24, density=0.12), "mq", engine=engine, time_limit=90))
-    assert stop.result.lower < 13 <= stop.result.upper <= 24
+    stop = interrupted(lambda: el.solve(families.random(300, 80, density=0.1), "mq", engine=engine, time_limit=90))
+    assert stop.result.lower < worst_cost(stop.result.strategy) <= stop.result.upper <= 80
 
 
 @pytest.mark.parametrize("engine", ["sat", "z3"])

@@ -14,25 +14,27 @@ MAX_GREEDY_SETS = 5000
 class Branch(NamedTuple):
     members: int
     cost: int
-    reply: int
 
 
-def options(replies: Replies, costs: Costs, members: int) -> list[tuple[int, list[Branch]]]:
+Option = tuple[int, list[Branch]]  # A query, and where its replies lead.
+
+
+def options(replies: Replies, costs: Costs, members: int) -> list[Option]:
     """The queries that shrink a set whatever the reply, the most promising first, and their hardest branches.
 
     Left out are a branch of one item, a branch within another that costs as much, and a query that repeats another.
     """
-    found: dict[frozenset[tuple[int, int]], tuple[int, list[Branch]]] = {}
+    found: dict[frozenset[Branch], Option] = {}
     for query, sets in enumerate(replies):
         parts = [members & givers for givers in sets]
         if members in parts:
             continue
         kept: list[Branch] = []
-        branches = [Branch(part, costs[query][reply], reply) for reply, part in enumerate(parts) if part & (part - 1)]
+        branches = [Branch(part, cost) for part, cost in zip(parts, costs[query]) if part & (part - 1)]
         for branch in sorted(branches, key=_difficulty, reverse=True):
             if all(branch.members & ~harder.members for harder in kept):
                 kept.append(branch)
-        found.setdefault(frozenset(branch[:2] for branch in kept), (query, kept))
+        found.setdefault(frozenset(kept), (query, kept))
     return sorted(found.values(), key=lambda option: list(map(_difficulty, option[1])))
 
 
@@ -48,7 +50,7 @@ def capacity(costs: Costs, budget: int) -> float:
 def greedy(replies: Replies, costs: Costs, members: int, limits: Limits) -> Plan:
     """Plan always to ask the most promising query. The plan is empty if it would be very large."""
     plan: Plan = {}
-    chosen, stack = dict[int, tuple[int, list[Branch]]](), [members]
+    chosen, stack = dict[int, Option](), [members]
     while stack and len(chosen) <= MAX_GREEDY_SETS:
         limits.check()
         if (top := stack.pop()) not in chosen:

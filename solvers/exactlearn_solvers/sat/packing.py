@@ -3,9 +3,11 @@
 A packing of k + 1 items forces k queries. Conversely, k + 1 items that force k queries are a packing.
 """
 
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from pysat.card import CardEnc, EncType
 from pysat.formula import IDPool
 from pysat.solvers import Glucose4
@@ -13,7 +15,7 @@ from pysat.solvers import Glucose4
 from exactlearn_solvers.bits.sets import Ints, Words, unpack
 from exactlearn_solvers.games.game import Game
 from exactlearn_solvers.runtime.limits import Limits
-from exactlearn_solvers.sat.solving import satisfiable
+from exactlearn_solvers.sat.solving import Clauses, satisfiable
 
 MAX_CENTRES = 64
 MAX_CELLS = 2**17  # Queries times items, for the formula.
@@ -55,21 +57,31 @@ def fits_formula(game: Game) -> bool:
 
 
 def packing(game: Game, size: int, limits: Limits) -> list[int] | None:
-    """Return a packing of this size, or None if there is none.
+    """Return a packing of this size, or None if there is none."""
+    replies = (unpack(game.replies[first:last], game.size) for first, last in pairwise(game.starts.tolist()))
+    with Glucose4() as solver:
+        for clauses in packing_clauses(replies, game.size, size):
+            limits.check("looking for a packing")
+            solver.append_formula(clauses)
+        if not satisfiable(solver, limits):
+            return None
+        return [literal - 1 for literal in solver.get_model()[: game.size] if literal > 0][:size]
+
+
+def packing_clauses(replies: Iterable[NDArray[np.bool_]], items: int, size: int) -> Iterator[Clauses]:
+    """'There is a packing of this size', in parts. Each query has a row of items for each reply that it may get.
 
     Each query picks at most one reply and at most one item to rule out. Every other chosen item is in that reply.
     """
     pool = IDPool()
-    chosen = [pool.id(item) for item in range(game.size)]
-    with Glucose4(bootstrap_with=CardEnc.atleast(chosen, size, vpool=pool, encoding=EncType.kmtotalizer)) as solver:
-        for query, (first, last) in enumerate(pairwise(game.starts.tolist())):
-            limits.check("looking for a packing")
-            given = np.array([pool.id(("reply", reply)) for reply in range(first, last)])
-            out = [pool.id(("out", query, item)) for item in range(game.size)]
-            for item, holds in enumerate(unpack(game.replies[first:last], game.size).T):
-                solver.add_clause([-chosen[item], out[item], *given[holds].tolist()])
-            for literals in (given.tolist(), out):
-                solver.append_formula(CardEnc.atmost(literals, 1, vpool=pool).clauses)
-        if not satisfiable(solver, limits):
-            return None
-        return [literal - 1 for literal in solver.get_model()[: game.size] if literal > 0][:size]
+    chosen = [pool.id(item) for item in range(items)]
+    yield CardEnc.atleast(chosen, size, vpool=pool, encoding=EncType.kmtotalizer).clauses
+    for query, holds in enumerate(replies):
+        if len(holds) == 1:
+            yield CardEnc.atmost(np.compress(~holds[0], chosen).tolist(), 1, vpool=pool).clauses
+            continue
+        given = np.array([pool.id(("reply", query, reply)) for reply in range(len(holds))])
+        out = [pool.id(("out", query, item)) for item in range(items)]
+        yield [[-chosen[item], out[item], *given[holds[:, item]].tolist()] for item in range(items)]
+        for literals in (given.tolist(), out):
+            yield CardEnc.atmost(literals, 1, vpool=pool).clauses

@@ -8,11 +8,12 @@ from typing import Any
 from exactlearn.core import arguments
 from exactlearn.core.errors import InputError
 from exactlearn.core.writing import begins_with, require_apart, write
-from exactlearn.engines.symbolic.on_tables import ReplyFormulas, checked_rules, listed_replies
+from exactlearn.engines.symbolic.on_tables import ReplyFormulas, check_reach, listed_replies
 from exactlearn.measures import registry
 from exactlearn.measures.expressions import MeasureLike
 from exactlearn.measures.problem import Problem
 from exactlearn_solvers.runtime.supervision import supervised
+from exactlearn_solvers.sat.back_end import PySat
 from exactlearn_solvers.sat.solving import dimacs, drat
 from exactlearn_solvers.sat.strategies import StrategyFormula
 from exactlearn_solvers.smt.smtlib import NotStandard, script
@@ -36,8 +37,9 @@ def export(
         cls: A class within the reach of the sat and z3 engines.
         measure: "mq", "cs_min", "cs_prox" or "sd".
         budget: The cost to be decided.
-        path: A .cnf or .dimacs file gets the sat engine's clauses, which it has to solve to build, and if they are
-            unsatisfiable a .drat proof beside it. A .smt2 file gets the z3 engine's replies under quantifiers.
+        path: A .cnf or .dimacs file gets the game's clauses, which have to be solved to be built, and if they are
+            unsatisfiable a .drat proof beside it. A .smt2 file gets the replies under quantifiers. Neither rests on
+            the engines' packings, covers or symmetry.
         distance: As for `solve`.
         time_limit: Seconds, after which `LimitReached` is raised.
     """
@@ -52,13 +54,13 @@ def export(
     require_apart(files_of(path))
 
     def job() -> dict[Path, str | None]:
-        rules = checked_rules(problem, limits)
+        check_reach(problem, limits)
         statement, instances = f"{OPENING} {problem} <= {budget}.", problem.cls.shape[1]
         enough = min(budget, instances)  # One round per instance always is.
         if path.suffix.lower() == ".smt2":
             rounds = instances if problem.game.counts_mistakes else enough
             return {path: smtlib(ReplyFormulas(problem, limits).quantified(budget, rounds), statement)}
-        formula = StrategyFormula(*listed_replies(rules, limits), len(problem.cls), limits)
+        formula = StrategyFormula(*listed_replies(problem, limits), len(problem.cls), PySat, limits, is_plain=True)
         clauses = formula.clauses(enough) if len(problem.cls) > 1 else []
         proof = drat(clauses, limits)
         comment = f"This formula has a model.\n{statement}" if proof is None else statement

@@ -11,11 +11,11 @@ from exactlearn.core.errors import GameTooLarge, TooLarge
 from exactlearn.engines.symbolic import upper_bounds
 from exactlearn.engines.symbolic.confusable import ConfusablePair, formula_for
 from exactlearn.engines.symbolic.counting import by_counting
-from exactlearn.engines.symbolic.on_tables import PlanPolicy, ReplyFormulas, checked_rules, listed_replies
+from exactlearn.engines.symbolic.on_tables import PlanPolicy, check_reach, listed_replies
 from exactlearn.engines.symbolic.packing import by_packing
 from exactlearn.engines.symbolic.reasons import Reason
 from exactlearn.engines.symbolic.rules import Elimination
-from exactlearn.engines.symbolic.subclasses import FEW_CONCEPTS, Solve, by_subclasses
+from exactlearn.engines.symbolic.subclasses import Solve, by_subclasses
 from exactlearn.engines.symbolic.upper_bounds import Upper
 from exactlearn.measures.games.mq import Membership
 from exactlearn.measures.problem import Problem
@@ -23,11 +23,14 @@ from exactlearn.measures.progress import Progress
 from exactlearn_solvers.games.positions import Plan, greedy
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 from exactlearn_solvers.runtime.supervision import supervised
+from exactlearn_solvers.sat.back_end import BackEnd, PySat
 from exactlearn_solvers.sat.strategies import StrategyFormula
 from exactlearn_solvers.smt import terms
+from exactlearn_solvers.smt.back_end import Z3
 
 Method = Callable[[Limits], Iterator[Reason | Upper | None]]  # Yields lower and upper bounds.
 
+BACK_ENDS: dict[str, BackEnd] = {"sat": PySat, "z3": Z3}
 # Without a time limit: the seconds for each method that usually settles a bound, and for each open-ended one.
 SECONDS, OPEN_SECONDS = 15, 4
 SUBCLASS_WIDTH, PATIENT_SUBCLASS_WIDTH = 6, 8  # Variables, without a time limit and with one.
@@ -35,7 +38,7 @@ QUICK_SECONDS = 4  # For a formula to settle a game that is too large, though it
 
 
 def on_table(problem: Problem, engine: str, progress: Progress, solve: Solve) -> None:
-    """Raise the budget until the engine finds a strategy. Until then a greedy one gives the upper bound."""
+    """Raise the budget until the engine finds a strategy, or until a greedy one is within it."""
     limits, cls = progress.limits, problem.cls
 
     def adopt(plan: Plan, cost: int | None) -> None:
@@ -43,22 +46,20 @@ def on_table(problem: Problem, engine: str, progress: Progress, solve: Solve) ->
 
     def job() -> None:
         adopt(Plan(), cls.domain_size)
-        rules = checked_rules(problem, limits)
+        check_reach(problem, limits)
         progress.report(min(1, len(cls) - 1), min(cls.shape[1], len(cls) - 1))
         if len(cls) == 1:
             return
-        if engine == "sat" or len(cls) > FEW_CONCEPTS:
-            listed = listed_replies(rules, limits)
-            rough = greedy(*listed, rules.everyone, limits)
-            if rough and rough[rules.everyone][0] <= progress.upper:
-                adopt(rough, rough[rules.everyone][0])
-        if engine == "sat":
-            decide: Callable[[int], Plan | None] = StrategyFormula(*listed, len(cls), limits).plan
-        else:
-            decide = ReplyFormulas(problem, limits).search(limits)
-        while (found := decide(progress.lower)) is None:
-            progress.lower += 1
-        adopt(found, progress.lower)
+        listed, everyone = listed_replies(problem, limits), (1 << len(cls)) - 1
+        rough = greedy(*listed, everyone, limits)
+        if rough and rough[everyone][0] <= progress.upper:
+            adopt(rough, rough[everyone][0])
+        formula = StrategyFormula(*listed, len(cls), BACK_ENDS[engine], limits)
+        while progress.lower < progress.upper:
+            if (found := formula.plan(progress.lower)) is None:
+                progress.lower += 1
+            else:
+                adopt(found, progress.lower)
 
     progress.engine, progress.upper = engine, None
     try:
