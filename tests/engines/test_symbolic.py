@@ -87,10 +87,12 @@ def test_results_pickle_and_certify_and_need_no_search(engine, monkeypatch):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize(("limit", "least"), [({"time_limit": 0}, 0), ({"memory_limit": 2**20}, 3)])
-def test_a_limit_gives_bounds(engine, limit, least):
-    result = el.solve(families.decision_lists(4, 2), "cs_prox", engine=engine, **limit)
-    assert least <= result.lower < 8 <= worst_cost(result.strategy) <= result.upper <= 16
+def test_a_limit_gives_bounds(engine):
+    result = el.solve(families.random(60, 24, density=0.12), "mq", engine=engine, time_limit=0)
+    assert result.lower < 13 <= worst_cost(result.strategy) <= result.upper <= 24
+    with pytest.warns(UserWarning, match="memory limit"):
+        result = el.solve(families.decision_lists(4, 2), "cs_prox", engine=engine, memory_limit=2**20)
+    assert 3 <= result.lower < 8 <= worst_cost(result.strategy) <= result.upper <= 16
 
 
 @pytest.mark.parametrize("engine", ENGINES)
