@@ -42,7 +42,7 @@ def game_of(cls, measure, distance=None):
 
 def root_of(cls):
     replies, costs, items = game_of(cls, "mq")
-    return 2**items - 1, options(replies, costs, 2**items - 1)
+    return 2**items - 1, options(replies, costs, 2**items - 1, Limits())
 
 
 def wins(plan, replies, costs, members, budget):
@@ -93,7 +93,7 @@ def test_the_replies_are_those_of_the_rules(measure, seed):
 @pytest.mark.parametrize("back_end", [PySat, Z3])
 @pytest.mark.parametrize("seed", range(12))
 def test_the_adversary_outlasts_exactly_the_budgets_that_cover_too_little(back_end, seed):
-    members, choices = root_of(families.random(20, 10, density=0.15, seed=seed))
+    members, choices = root_of(families.random(40, 10, density=0.25, seed=seed))
     kept = [branches[0].members for _, branches in choices]
     for budget in range(3, len(kept) + 1):
         least = min(int(np.bitwise_and.reduce(asked)).bit_count() for asked in combinations(kept, budget))

@@ -19,7 +19,7 @@ class Branch(NamedTuple):
 Option = tuple[int, list[Branch]]  # A query, and where its replies lead.
 
 
-def options(replies: Replies, costs: Costs, members: int) -> list[Option]:
+def options(replies: Replies, costs: Costs, members: int, limits: Limits) -> list[Option]:
     """The queries that shrink a set whatever the reply, the most promising first, and their hardest branches.
 
     Left out are a branch of one item, a branch within another that costs as much, and a query that repeats another.
@@ -29,6 +29,7 @@ def options(replies: Replies, costs: Costs, members: int) -> list[Option]:
         parts = [members & givers for givers in sets]
         if members in parts:
             continue
+        limits.check()
         kept: list[Branch] = []
         branches = [Branch(part, cost) for part, cost in zip(parts, costs[query]) if part & (part - 1)]
         for branch in sorted(branches, key=_difficulty, reverse=True):
@@ -52,9 +53,8 @@ def greedy(replies: Replies, costs: Costs, members: int, limits: Limits) -> Plan
     plan: Plan = {}
     chosen, stack = dict[int, Option](), [members]
     while stack and len(chosen) <= MAX_GREEDY_SETS:
-        limits.check()
         if (top := stack.pop()) not in chosen:
-            chosen[top] = options(replies, costs, top)[0]
+            chosen[top] = options(replies, costs, top, limits)[0]
             stack += [branch.members for branch in chosen[top][1]]
     for part in [] if stack else sorted(chosen, key=int.bit_count):
         query, branches = chosen[part]

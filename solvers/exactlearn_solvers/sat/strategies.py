@@ -125,7 +125,7 @@ class StrategyFormula:
             return []
         if self._counts_rounds and budget == 1:
             return [] if (query := self._finisher(members)) is None else [(query, [])]
-        choices = options(self.replies, self.costs, members)
+        choices = options(self.replies, self.costs, members, self.limits)
         most = capacities(members, choices, budget) if self._counts_rounds else self._capacity
         fitting = [
             (query, branches)
@@ -158,7 +158,7 @@ class StrategyFormula:
     def _break_symmetry(self, position: Position) -> set[int]:
         """Allow only the first query of each orbit, and return the others."""
         del self._slow_at[position]
-        struck = mirrored(position[0], options(self.replies, self.costs, position[0]), self.limits)
+        struck = mirrored(position[0], options(self.replies, self.costs, position[0], self.limits), self.limits)
         self._tries_symmetry = struck is not None
         self._clauses += [[-move.asks] for move in self._moves[position] if move.query in (struck or ())]
         return struck or set()
