@@ -15,9 +15,11 @@ import brute_force_dimensions
 import exactlearn as el
 from brute_force_lrc import Model
 from exactlearn.claims.logarithms import log2
+from exactlearn.claims.maximum import Maximum
 from exactlearn.claims.scores import for_users
 from exactlearn.claims.universe import cube
 from exactlearn.cli import app
+from exactlearn.core.bounds import number_of
 from exactlearn.learners.counterexamples.batch import Costs
 from exactlearn.measures.batch import Batch
 from exactlearn_solvers.runtime.limits import Limits
@@ -116,6 +118,25 @@ def test_no_value_and_no_time():
     assert (undefined.value, undefined.proved, stopped.value, stopped.proved) == (None, True, None, False)
 
 
+def test_some_gaps_prove_no_maximum():
+    best = el.maximize("cs_min(slack=100) - cs_min(slack=50)", 3, max_concepts=2, tries=1)
+    assert not best.proved and str(best).startswith("best found")
+
+
+def test_a_fraction_of_any_length_is_written():
+    long = Fraction(10**5000 + 1, 10**5000)
+    best = Maximum("majority", long, el.ConceptClass(["0", "1"]), values={"majority": long})
+    assert str(best).count("majority ≈ 1.0000") == 2
+    assert number_of(best.to_dict()["value"]) == number_of(best.to_dict()["values"]["majority"]) == long
+
+
+def test_the_progress_line_keeps_the_best_so_far(monkeypatch, capsys):
+    monkeypatch.setattr("exactlearn_solvers.runtime.limits.QUIET_SECONDS", 0)
+    el.maximize("mq - sd", 3, tries=0)
+    shown = capsys.readouterr().err
+    assert "no class has a value yet; no better class yet" in shown and "counterexample" not in shown
+
+
 def test_an_irrational_value_meets_floats():
     value = for_users(1 / log2(3))
     assert 0.6309 < value <= 0.631 and value < math.inf and value != float(value)
@@ -132,6 +153,11 @@ def test_an_irrational_value_meets_floats():
         ("majority", {"weights": [1, 2]}, "'uniform' or 'any'"),
         ("majority", {"weights": "any", "exhaustive": True}, "exhaustive"),
         ("mq", {"max_instances": 99}, "instances"),
+        ("majority", {"weights": "any", "effort": -1}, "effort"),
+        ("2^(mq/2)", {"max_instances": 3}, "not a whole number"),
+        ("2^(mq/2)", {"max_instances": 3, "tries": 0}, "not a whole number"),
+        ("2^(2000 * mq) / 2^(2000 * mq)", {"max_instances": 3, "tries": 0}, "too large"),
+        ("10^400 * log2(concepts)", {"max_instances": 2}, "over 300 digits"),
     ],
 )
 def test_bad_input(text, options, message):

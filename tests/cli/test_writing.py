@@ -83,11 +83,35 @@ def test_no_output_reaches_an_input_through_a_link(line, output, victim, link):
         "table monomials:2 -m mq --output monomials-2.mq.json --certificates .",
         "table monomials:2 -m mq --store monomials-2.mq.json --certificates .",
         "draw growth monomials:2 -o t.png --store t.png",
+        "solve thresholds:3 'nonadaptive(eq(hypotheses=in.csv))' --certificate in.csv",
+        "explain thresholds:3 'eq(hypotheses=in.csv)' --save in.csv",
+        "table thresholds:3 -m 'mq_eq(hypotheses=in.csv)' --output in.csv",
+        "draw growth thresholds:3 -m 'mq,eq(hypotheses=in.csv)' -o t.png --store in.csv",
+        "refute 'eq(hypotheses=in.csv) < 0' --save in.csv",
+        "maximize 'eq(hypotheses=in.csv)' --save in.csv",
     ],
 )
 def test_no_output_lands_on_an_input_or_another_output(line):
     before, outcome = files(), run(line)
     assert outcome.exit_code == 2 and "would overwrite" in outcome.stderr
+    assert files() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("refute 'mq < 0' --save absent/class.json", "cannot be written"),
+        ("refute 'mq < 0' --save class.foo", "extension"),
+        ("refute 'mq < 0' --certificates in.csv", "needs a folder"),
+        ("maximize mq --save class.foo", "extension"),
+        ("explain in.csv mq --save class.foo", "extension"),
+        ("solve in.csv 'mean(mq)' --first-queries --certificate proof.json", "--first-queries"),
+    ],
+)
+def test_what_must_fail_is_refused_before_the_work(line, cause):
+    run("solve in.csv mq --certificate proof.json")
+    before, outcome = files(), run(line)
+    assert outcome.exit_code == 2 and cause in outcome.stderr and not outcome.stdout
     assert files() == before
 
 

@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import zlib
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -15,6 +16,7 @@ import pytest
 import exactlearn as el
 from exactlearn.core.bounds import Bounds
 from exactlearn.jobs import checkpoints, helping, leading
+from exactlearn.jobs.store import Store
 from exactlearn.measures import registry
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.progress import Progress
@@ -194,6 +196,32 @@ def test_checkpoints_hold_for_one_order_of_the_rows(hasty, tmp_path, monkeypatch
     assert count(store, "checkpoints") and not learnt
     el.solve(cls.matrix, "mq", store=store, time_limit=0.3)
     assert learnt
+
+
+@pytest.mark.parametrize("damage", [b"junk", "text", zlib.compress(b"odd")])
+def test_a_damaged_checkpoint_is_passed_over(damage, tmp_path):
+    with closing(Store(tmp_path / "store.db")) as store:
+        key = store.key(Problem.of(parsed("monomials:2"), "mq"), Limits())
+        for record in range(3):
+            store.add_checkpoint(key, 1, "kind", np.array([record]))
+        store._db.execute("UPDATE checkpoints SET zlib = ? WHERE rowid = 2", [damage])
+        assert [records.tolist() for records in store.checkpoints(key, 1, "kind")] == [[0], [2]]
+
+
+def test_a_time_limit_ends_the_wait_for_a_lock(tmp_path, monkeypatch):
+    monkeypatch.setattr("exactlearn.jobs.store.WAIT_SECONDS", 10**6)
+    monkeypatch.setattr("exactlearn.jobs.store.LATE_WAIT_SECONDS", 0)
+    with closing(sqlite3.connect(tmp_path / "store.db", isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(el.InputError, match="locked"):
+            el.solve(parsed("monomials:2"), "mq", store=tmp_path / "store.db", time_limit=0.1)
+
+
+def test_a_stored_upper_bound_does_not_stand_without_its_distance(tmp_path):
+    cls, store = parsed("parities:3"), tmp_path / "store.db"
+    value = el.solve(cls, "best(cs_min)", store=store).value
+    stopped = el.solve(cls, "best(cs_min)", store=store, time_limit=0)
+    assert (stopped.lower, stopped.upper, stopped.witness) == (value, None, None)
 
 
 def test_a_killed_command_leaves_its_work(tmp_path):

@@ -209,3 +209,11 @@ def test_the_command_and_claims():
         assert "7/5" in CliRunner().invoke(app, [*command, "--prior", "3,1,1"]).stdout
     assert el.refute("mean(mq) <= mq", max_instances=3).status == "unrefuted"
     assert el.refute("mq <= mean(mq)", max_instances=3).status == "refuted"
+
+
+def test_a_first_query_with_a_radius():
+    cls = el.families.thresholds(4)
+    result = el.solve(cls, "mean(cs_prox(ties=first), first='0 2')")
+    assert (result.strategy.root.query.instance, result.strategy.root.query.radius) == (0, 2)
+    with pytest.raises(el.InputError, match="an instance and a radius"):
+        el.solve(cls, "mean(cs_prox(ties=first))", first=0)

@@ -92,7 +92,7 @@ def described(cls: ConceptClass | None, results: Sequence[Result], note: str = "
         if isinstance(cls.distance, np.ndarray):
             lines.append(f"distance: {cls.distance.tolist()}")
     for result in results:
-        lines.append(f"{result.measure} = {result.value}" if result.problem.cls is cls else str(result))
+        lines.append(f"{result.measure} = {result.bounds}" if result.problem.cls is cls else str(result))
         if result.witness is not None:
             lines += [f"  {line}" for line in str(result.witness).splitlines()]
     return "\n".join([*lines, note] if note else lines)

@@ -9,8 +9,9 @@ from difflib import get_close_matches
 from fractions import Fraction
 from typing import Any, NoReturn
 
-from exactlearn.claims.logarithms import Real, log2
+from exactlearn.claims.logarithms import Real, Undecided, log2
 from exactlearn.claims.quantities import Quantity
+from exactlearn.core.bounds import in_full
 from exactlearn.core.errors import InputError
 from exactlearn.measures import registry
 from exactlearn.measures.expressions import measure_among
@@ -27,13 +28,13 @@ Tree = Any
 
 def _power(base: Any, exponent: Any) -> Any:
     if exponent != (whole := math.floor(exponent)):
-        raise ArithmeticError(f"the exponent {exponent} is not a whole number")
+        raise Undecided(f"the exponent {in_full(exponent)} is not a whole number")
     if isinstance(base, Real):
         most = MAX_POWER_OF_LOGARITHM
     else:
         most = MAX_POWER_BITS // max(part.bit_length() for part in base.as_integer_ratio())
     if abs(whole) > most:
-        raise ArithmeticError("a power is too large")
+        raise Undecided("a power is too large")
     return base**whole
 
 

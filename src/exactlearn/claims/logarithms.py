@@ -15,6 +15,8 @@ from typing import Any
 
 import gmpy2
 
+from exactlearn.core.bounds import in_full
+
 PRECISIONS = (64, 256, 1024, 4352)  # In bits.
 LARGEST_TRIED_FACTOR = 10_000
 
@@ -25,7 +27,7 @@ Interval = tuple[Fraction, Fraction]
 
 
 class Undecided(ArithmeticError):
-    """Two numbers agree on every digit that was computed, and the algebra does not show them equal."""
+    """Exact arithmetic cannot tell, as where two numbers agree on every digit computed. It is not "undefined"."""
 
 
 @total_ordering
@@ -100,7 +102,7 @@ class Real:
 def log2(number: Any) -> Any:
     """Return the exact binary logarithm of a positive int, Fraction or Real."""
     if number <= 0:
-        raise ArithmeticError(f"the logarithm of {number} is undefined")
+        raise ArithmeticError(f"the logarithm of {in_full(number)} is undefined")
     if isinstance(number, Real):
         # Taking the rational factor out lets log2(2x) and 1 + log2(x) cancel.
         top, bottom = (min(abs(factor) for _, factor in part) for part in _parts(number))

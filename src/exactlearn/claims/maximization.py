@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from exactlearn.claims.annealing import Annealer, Landscape, Peak, written_out
+from exactlearn.claims.findings import Finding
 from exactlearn.claims.maximum import Maximum
-from exactlearn.claims.refutation import question_of, refute, sizes_between
+from exactlearn.claims.refutation import Plan, hunt, plan_of, question_of
 from exactlearn.claims.scores import Score, evaluated, for_users, reads_prior, reads_weights
 from exactlearn.claims.searchers import on_sizes
 from exactlearn.classes.concept_class import ConceptClass
@@ -54,7 +55,8 @@ def maximize(
     """Look for the binary class on which `expression` is largest. Classes on which it is undefined do not count.
 
     A local search finds a good class, and `refute`, with its census and its SAT solver, is asked for a better one.
-    If it shows that the range has none, the result is `proved`. With free weights or a free prior it never is.
+    If it shows that the range has none, the result is `proved`. With free weights or a free prior it never is, nor
+    with a free distance of which a measure reads more than the order.
 
     Args:
         expression: A number in the language of claims, such as "majority_worst / log2(concepts)".
@@ -92,27 +94,19 @@ def maximize(
     least = arguments.whole("min_instances", min_instances)
     if max_instances is None:
         max_instances = max(least, INSTANCES_IF_WEIGHTED if is_endless else INSTANCES)
-    sizes = sizes_between(least, arguments.whole("max_instances", max_instances), distance)
-    most = None if max_concepts is None else arguments.whole("max_concepts", max_concepts)
-    landscape = Landscape(score, question, sizes, most, any_weights, any_prior)
-    seed = arguments.whole("seed", seed, 0)
-    shared = {"distance": distance, "metric": metric, "gaps": question.gaps, "where": where, "max_concepts": most}
-    shared |= {"min_instances": least, "max_instances": max_instances, "exhaustive": exhaustive, "effort": effort}
-    shared |= {"seed": seed, "progress": progress}
-    places: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "executor": executor}
     with arguments.limits(time_limit, None, progress) as limits:
+        plan = plan_of(limits, distance, least, max_instances, max_concepts, exhaustive, effort, seed)
+        landscape = Landscape(score, question, plan.required, plan.max_concepts, any_weights, any_prior)
         by_default = TRIES if limits.seconds == math.inf else math.inf
         attempts = by_default if tries is None else arguments.whole("tries", tries, 0)
-        ascent = _Ascent(landscape, seed, limits, Maximum(score.number.text))
-        with keeping(ascent.result):
+        ascent = _Ascent(landscape, plan.seed, limits, Maximum(score.number.text))
+        with keeping(ascent.result), Workers(jobs, scheduler, executor) as workers:
             if not is_endless:
-                with Workers(**places) as workers:
-                    ascent.climb(min(attempts, OPENING_TRIES), workers)
+                ascent.climb(min(attempts, OPENING_TRIES), workers)
                 is_last = exhaustive or attempts <= OPENING_TRIES
-                ascent.challenge(shared | places, SEARCH_SHARE if is_last else 0.5)
+                ascent.challenge(plan, workers, SEARCH_SHARE if is_last else 0.5)
             if not ascent.best.proved:
-                with Workers(**places) as workers:
-                    ascent.climb(attempts, workers)
+                ascent.climb(attempts, workers)
         return ascent.result()
 
 
@@ -178,23 +172,28 @@ class _Ascent:
         self.best = replace(self.best, values=values, results=results)
         return True
 
-    def challenge(self, options: dict[str, Any], share: float) -> None:
-        """Have `refute` beat the best class for as long as it can, in this share of the time."""
-        limits, score = self.limits.share(self.limits.remaining * share), self.landscape.score
-        while True:
-            verdict = refute(score.at_most(self.best.value), time_limit=limits.remaining, **options)
-            if verdict.witness is None:
-                break
+    def challenge(self, plan: Plan, workers: Workers, share: float) -> None:
+        """Hunt as `refute` does for a better class, until there is none or this share of the time is up."""
+        end = self.limits.share(self.limits.remaining * share)
+        score, question = self.landscape.score, self.landscape.question
+
+        def show(status: str) -> None:
+            self.limits.check(status and f"{self._status()}; {status}")
+
+        def test(claim: Any, plan: Plan, prey: str) -> Finding:
+            return hunt(replace(question, claim=claim), plan, workers, Limits(end.remaining, on_check=show), prey)
+
+        while (verdict := test(score.at_most(self.best.value), plan, "better class")).witness is not None:
             if not self._offer(verdict.witness):
-                raise AssertionError(f"rows {verdict.witness.name} both beat {self.best.value} and do not")
-        if not verdict:
+                raise AssertionError(f"rows {verdict.witness.name} both beat the best so far and do not")
+        # Where the gaps of a free distance count, only some distances were tried, and the witness may have another.
+        if not verdict or question.reads_gaps:
             return
         scope = verdict.detail.splitlines()[0].removeprefix("holds for ")
         self.best = replace(self.best, proved=True, detail=f"proved for {scope}")
-        if self.best.witness is not None:
-            smaller: dict[str, Any] = options | {"max_instances": self.best.witness.shape[1]}
-            reaching = refute(score.below(self.best.value), time_limit=limits.remaining, **smaller).witness
-            if reaching is not None:
+        if (cls := self.best.witness) is not None:
+            smaller = replace(plan, required=[n for n in plan.required if n <= cls.shape[1]])
+            if (reaching := test(score.below(self.best.value), smaller, "class as good").witness) is not None:
                 self._offer(reaching)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from exactlearn.claims.findings import counted
 from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.core.bounds import in_full
 from exactlearn.learners.counterexamples.expectation import written
 from exactlearn.results.result import Result
 
@@ -40,9 +41,9 @@ class Maximum:
         """The fields that `--json` prints. `value` is a fraction as text, or null if it is irrational."""
         return {
             "expression": self.text,
-            "value": str(self.value) if isinstance(self.value, Fraction) else None,
+            "value": in_full(self.value) if isinstance(self.value, Fraction) else None,
             "approximately": None if self.value is None else float(self.value),
-            "values": {name: str(value) for name, value in self.values.items()},
+            "values": {name: in_full(value) for name, value in self.values.items()},
             "proved": self.proved,
             "detail": self.detail,
             "witness": None if self.witness is None else self.witness.matrix.tolist(),
@@ -54,14 +55,19 @@ class Maximum:
     def __str__(self) -> str:
         if (cls := self.witness) is None:
             return f"no class was found on which {self.text} has a value\n{self.detail}"
-        value = written(self.value) if isinstance(self.value, Fraction) else f"≈ {float(self.value):.6f}"
-        lines = [f"{'maximum' if self.proved else 'best found'}: {self.text} {'' if value[0] == '≈' else '= '}{value}"]
+        lines = [f"{'maximum' if self.proved else 'best found'}: {_equation(self.text, self.value)}"]
         lines.append(f"witness: rows {cls.name} ({counted(len(cls), 'concept')}, {counted(cls.shape[1], 'instance')})")
         if self._distance is not None:
             lines.append(f"distance: {self._distance}")
         for name, odds in ("weights", self.weights), ("prior", self.prior):
             lines += [f"{name}: {' '.join(map(str, odds))}"] if odds else []
-        return "\n".join([*lines, *(f"{name} = {value}" for name, value in self.values.items()), self.detail])
+        return "\n".join([*lines, *(_equation(name, value) for name, value in self.values.items()), self.detail])
 
     def __repr__(self) -> str:
         return f"<Maximum {str(self).splitlines()[0]}>"
+
+
+def _equation(name: str, value: Any) -> str:
+    """A fraction that is too long to read is given as a decimal, as an irrational number is."""
+    text = written(value) if isinstance(value, int | Fraction) else f"≈ {float(value):.6f}"
+    return f"{name} {'' if text[0] == '≈' else '= '}{text}"

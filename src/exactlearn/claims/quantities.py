@@ -99,6 +99,10 @@ def symmetry_of(quantities: Iterable[Quantity]) -> str:
     return min((quantity.respects for quantity in quantities), key=SYMMETRIES.index, default="flips")
 
 
+def files_of(quantities: Iterable[Quantity]) -> list[str]:
+    return [file for quantity in quantities if isinstance(quantity, Measure) for file in quantity.files]
+
+
 def is_slow(quantity: Quantity) -> bool:
     """Whether each class costs a call in Python, for want of a compiled loop."""
     return isinstance(quantity, Cost) or type(quantity).on_batch is Measure.on_batch

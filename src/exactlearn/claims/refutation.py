@@ -18,6 +18,7 @@ from exactlearn.claims.searchers import SMALL_RANGE, Census, Ground, LocalSearch
 from exactlearn.claims.shrinking import ever_smaller
 from exactlearn.claims.universe import class_of, size_fixed_by
 from exactlearn.core import arguments
+from exactlearn.core.bounds import in_full
 from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.core.stopping import keeping
 from exactlearn.jobs.workers import Workers
@@ -32,6 +33,7 @@ GLANCE_INSTANCES, GLANCE, CENSUS_GLANCE, CLIMBING_GLANCE = 8, 100_000, 200_000, 
 SYNTHESIS_PER_ROW, MAX_SYNTHESIS = 10_000, 40_000_000
 HEAD_START = 50_000  # Of the census, which settles most claims alone.
 SHORTEST_TURN = 20_000
+TRIES = 60
 
 
 def refute(
@@ -48,7 +50,7 @@ def refute(
     max_concepts: int | None = None,
     exhaustive: bool = False,
     effort: float | None = None,
-    tries: int = 60,
+    tries: int = TRIES,
     seed: int = 0,
     time_limit: float | None = None,
     jobs: int = 1,
@@ -90,29 +92,50 @@ def refute(
     ('refuted', (4, 3))
     """
     question = question_of(claim_of(claim, premise, measures), where, distance, metric, gaps)
+    with arguments.limits(time_limit, None, progress) as limits:
+        plan = plan_of(limits, distance, min_instances, max_instances, max_concepts, exhaustive, effort, seed, tries)
+        with Workers(jobs, scheduler, executor) as workers:
+            return hunt(question, plan, workers, limits)
+
+
+def hunt(question: Question, plan: "Plan", workers: Workers, limits: Limits, prey: str = "counterexample") -> Finding:
+    """Carry out a plan. The progress line calls a class that breaks the claim the `prey`."""
+    try:
+        return _Hunt(question, plan, workers, limits, prey).verdict()
+    except ReadsDistance:
+        return _Hunt(replace(question, contrastive=True), plan, workers, limits, prey).verdict()
+
+
+def plan_of(
+    limits: Limits,
+    distance: Any,
+    min_instances: int,
+    max_instances: int | None,
+    max_concepts: int | None,
+    exhaustive: bool,
+    effort: float | None,
+    seed: int,
+    tries: int = TRIES,
+) -> "Plan":
+    """Check the options of a range, which are those of `refute`."""
     least = arguments.whole("min_instances", min_instances)
     most = max(least, SMALL_RANGE) if max_instances is None else arguments.whole("max_instances", max_instances)
-    required = sizes_between(least, most, distance)
+    required = _sizes_between(least, most, distance)
     # A function may not know the distances of more instances than the user has thought of.
     glances = max_instances is None and least <= SMALL_RANGE and not exhaustive and isinstance(distance, str | None)
     if effort is not None and not 0 <= arguments.fraction("effort", effort) <= MAX_GAP:
         raise InputError(f"effort must be a number from 0 to {MAX_GAP:,}, not {effort!r}")
-    with arguments.limits(time_limit, None, progress) as limits, Workers(jobs, scheduler, executor) as workers:
-        by_default = math.inf if limits.seconds < math.inf and not glances else 1.0
-        plan = _Plan(
-            required,
-            [n for n in _sizes(GLANCE_INSTANCES, distance) if n > most] if glances else [],
-            None if max_concepts is None else arguments.whole("max_concepts", max_concepts),
-            exhaustive,
-            by_default if effort is None else float(arguments.fraction("effort", effort)),
-            arguments.whole("tries", tries, 0),
-            arguments.whole("seed", seed, 0),
-            least,
-        )
-        try:
-            return _Hunt(question, plan, workers, limits).verdict()
-        except ReadsDistance:
-            return _Hunt(replace(question, contrastive=True), plan, workers, limits).verdict()
+    by_default = math.inf if limits.seconds < math.inf and not glances else 1.0
+    return Plan(
+        required,
+        [n for n in _sizes(GLANCE_INSTANCES, distance) if n > most] if glances else [],
+        None if max_concepts is None else arguments.whole("max_concepts", max_concepts),
+        exhaustive,
+        by_default if effort is None else float(arguments.fraction("effort", effort)),
+        arguments.whole("tries", tries, 0),
+        arguments.whole("seed", seed, 0),
+        least,
+    )
 
 
 def question_of(claim: Any, where: Any, distance: Any, metric: bool | str, gaps: Any) -> Question:
@@ -124,7 +147,7 @@ def question_of(claim: Any, where: Any, distance: Any, metric: bool | str, gaps:
     return Question(claim, properties_of(where), distance, metric, contrastive, _gaps(gaps))
 
 
-def sizes_between(least: int, most: int, distance: Any) -> list[int]:
+def _sizes_between(least: int, most: int, distance: Any) -> list[int]:
     required = [n for n in _sizes(most, distance) if n >= least]
     if not required:
         under = "" if distance is None else " under this distance"
@@ -147,7 +170,7 @@ def _sizes(max_instances: int, distance: Any) -> list[int]:
 
 
 @dataclass(frozen=True)
-class _Plan:
+class Plan:
     """A claim is unrefuted once the `required` numbers of instances are settled. The `further` ones get a glance."""
 
     required: list[int]
@@ -161,8 +184,8 @@ class _Plan:
 
 
 class _Hunt:
-    def __init__(self, question: Question, plan: _Plan, workers: Workers, limits: Limits) -> None:
-        self.question, self.plan, self.limits = question, plan, limits
+    def __init__(self, question: Question, plan: Plan, workers: Workers, limits: Limits, prey: str) -> None:
+        self.question, self.plan, self.limits, self.prey = question, plan, limits, prey
         sizes, top = plan.required + plan.further, plan.required[-1]
         self.ground = ground = Ground(question, sizes, plan.max_concepts, plan.seed, workers, limits, self._status)
         self.census = Census(ground, plan.exhaustive, top, CENSUS_GLANCE)
@@ -201,7 +224,7 @@ class _Hunt:
                 return
             for smaller in ever_smaller(self.question, found, self.plan.min_instances, ground.seed, self.limits):
                 self.found = smaller
-                self.limits.check(f"a counterexample has {len(smaller[0])} concepts; looking for a smaller one")
+                self.limits.check(f"a {self.prey} has {len(smaller[0])} concepts; looking for a smaller one")
             ground.found_on = self.found[0].shape[1]
 
     def _status(self) -> str:
@@ -210,7 +233,7 @@ class _Hunt:
         rest = 2 * self.census.remaining if self.found else sum(one.remaining for one in self.searchers)
         seconds = min(self.limits.remaining, self.limits.elapsed * rest / spent if spent > HEAD_START else math.inf)
         parts = [
-            "a counterexample is found, and a smaller one sought" if self.found else "no counterexample yet",
+            f"a {self.prey} is found, and a smaller one sought" if self.found else f"no {self.prey} yet",
             self.census.status(),
             self.synthesis.status(),
             f"{self.climbing.sampled:,} random trials" if self.climbing.sampled else "",
@@ -263,11 +286,11 @@ class _Hunt:
             else:
                 values[name] = quantity.of(cls, Limits())
             if isinstance(quantity, Cost):
-                notes.append(f"{name} = {values[name]}")
+                notes.append(f"{name} = {in_full(values[name])}")
         try:
             holds = not self.question.opaque and claim.holds(values)
         except ArithmeticError as error:
-            shown = ", ".join(f"{name} = {value}" for name, value in values.items())
+            shown = ", ".join(f"{name} = {in_full(value)}" for name, value in values.items())
             reason = "division by zero" if isinstance(error, ZeroDivisionError) else error
             raise InputError(
                 f"the claim is undefined on rows {cls.name}, where {shown}: {reason}."

@@ -14,6 +14,7 @@ from exactlearn.claims.logarithms import Real, Undecided
 from exactlearn.claims.quantities import Cost, Quantity, solved
 from exactlearn.claims.questions import known_quantities
 from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.core.bounds import in_full
 from exactlearn.core.errors import InputError
 from exactlearn.learners.counterexamples.kernel import Floats
 from exactlearn.measures.expressions import measure_of
@@ -21,6 +22,7 @@ from exactlearn.measures.measure import Measure
 from exactlearn.measures.objectives.mean import Mean
 from exactlearn_solvers.runtime.limits import Limits
 
+MAX_DIGITS = 300  # Of a score, which must fit a float.
 _IN_FLOATS: dict[str, Callable[..., Any]] = {**ARITHMETIC, **COMPARISONS, "**": operator.pow, "log2": np.log2}
 _IN_FLOATS |= {"ceil": np.ceil, "floor": np.floor, "and": np.logical_and, "or": np.logical_or, "not": np.logical_not}
 _IN_FLOATS |= {"min": lambda *all: reduce(np.minimum, all), "max": lambda *all: reduce(np.maximum, all)}
@@ -45,11 +47,15 @@ class Score:
         return self.number.quantities | (self.premise.quantities if self.premise else {})
 
     def exact(self, values: Mapping[str, Any]) -> Any:
-        """A Fraction or a Real, or None."""
+        """A Fraction or a Real, or None. A score that exists and cannot be worked out is an error."""
         try:
-            return self.number.value(values) if self.premise is None or self.premise.holds(values) else None
-        except Undecided:
-            raise
+            score = self.number.value(values) if self.premise is None or self.premise.holds(values) else None
+            if score is not None and not -(10**MAX_DIGITS) < score < 10**MAX_DIGITS:
+                raise Undecided(f"it has over {MAX_DIGITS} digits")
+            return score
+        except Undecided as error:
+            shown = ", ".join(f"{name} = {in_full(value)}" for name, value in values.items())
+            raise InputError(f"{self.number.text} cannot be worked out{shown and ' where '}{shown}: {error}") from None
         except ArithmeticError:
             return None
 

@@ -22,7 +22,7 @@ CHECKPOINT_BYTES = 2**21
 def checkpoints(path: Any, problem: Problem, progress: Progress) -> Iterator["Checkpoints | None"]:
     """Start from the stored bounds, and store those that the block proves. None if the problem cannot be stored."""
     limits, key = progress.limits, None
-    with closing(Store(path)) as store:
+    with closing(Store(path, limits)) as store:
         with store.outlived():
             key = store.key(problem, Limits(max(limits.remaining, KEY_SECONDS), limits.memory))
         saved = None if key is None else Checkpoints(store, key, problem, progress)

@@ -1,6 +1,7 @@
 """A SQLite file of proved bounds, found again by the content of the class and the distance."""
 
 import hashlib
+import os
 import re
 import sqlite3
 import time
@@ -24,6 +25,7 @@ from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
 APPLICATION, VERSION = 0x45784C6E, 2
 WAIT_SECONDS = 60  # For another run's transaction,
+LATE_WAIT_SECONDS = 2  # near or past a solve's time limit,
 LAST_WAIT_SECONDS = 0.5  # and after Ctrl-C.
 KEY_SECONDS = 10.0  # Finding a stored cell means tabulating its class, which is worth this long under any time limit.
 POLL_SECONDS = 0.05  # SQLite's own wait is deaf to Ctrl-C, so it is kept this short and repeated.
@@ -77,8 +79,10 @@ class StoreFailed(InputError):
 class Store:
     """Each write is a transaction of its own, so a kill loses nothing written and runs can share the file."""
 
-    def __init__(self, path: Any) -> None:
-        self.path = Path(path).expanduser()
+    def __init__(self, path: Any, limits: Limits | None = None) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"a store is the path of a file, not {path!r}")
+        self.path, self._limits = Path(path).expanduser(), limits or Limits()
         self.patience: float = WAIT_SECONDS
         self.failure = ""  # The first that was outlived.
         self._classes: dict[ConceptClass, int | None] = {}
@@ -135,7 +139,7 @@ class Store:
 
     def _waiting(self, statement: str, values: Any = ()) -> sqlite3.Cursor:
         """Execute a statement that needs a lock, once other runs let go of it."""
-        deadline = time.monotonic() + self.patience
+        deadline = time.monotonic() + min(self.patience, max(self._limits.remaining, LATE_WAIT_SECONDS))
         while True:
             try:
                 return self._db.execute(statement, values)
@@ -223,7 +227,11 @@ class Store:
         asked = f"SELECT zlib FROM checkpoints {_WHERE} AND ordering = ? AND kind = ? ORDER BY rowid"
         with self._reporting():
             for (packed,) in self._waiting(asked, [*key, ordering, f"{__version__} {kind}"]).fetchall():
-                yield np.frombuffer(zlib.decompress(packed), "<i8").astype(np.int64)
+                try:
+                    records = np.frombuffer(zlib.decompress(packed), "<i8")
+                except (zlib.error, TypeError, ValueError):  # A damaged one costs only the work that it held.
+                    continue
+                yield records.astype(np.int64)
 
 
 def _is_possible(bounds: Bounds) -> bool:

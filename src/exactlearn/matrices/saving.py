@@ -13,7 +13,7 @@ import numpy as np
 from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.core.names import show
 from exactlearn.core.paths import FilePath, blaming
-from exactlearn.core.writing import replacing
+from exactlearn.core.writing import replacing, require_writable
 from exactlearn.matrices.distances import measured
 from exactlearn.matrices.table import LazyTable
 from exactlearn.matrices.words import as_text, cleaned, meanings
@@ -30,11 +30,23 @@ def save(cls: LazyTable, path: FilePath) -> str:
     """
     cls.tabulate()  # A class too large for that is not the file's fault.
     with blaming(path) as file:
-        kind = file.suffix.lower()
-        if kind not in _WRITERS:
-            raise InputError(f"the extension chooses the format, and must be one of {', '.join(_WRITERS)}")
+        kind = _kind(file)
         with replacing(file) as draft:
             _WRITERS[kind](cls, draft)
+    return kind
+
+
+def require_savable(path: Path | None) -> None:
+    """Refuse, before the work, a file in which a class could not be saved after it."""
+    require_writable(path)
+    if path is not None:
+        with blaming(path) as file:
+            _kind(file)
+
+
+def _kind(file: Path) -> str:
+    if (kind := file.suffix.lower()) not in _WRITERS:
+        raise InputError(f"the extension chooses the format, and must be one of {', '.join(_WRITERS)}")
     return kind
 
 

@@ -78,6 +78,11 @@ class Measure(ABC):
         """Those that differ from their defaults."""
         return {one.name: value for one in fields(self) if (value := getattr(self, one.name)) != one.default}
 
+    @property
+    def files(self) -> list[str]:
+        """The files that its parameters may have been read from, which no output may replace."""
+        return []
+
     def simplified(self) -> "Measure":
         """The plainest form of the same measure, as `cs_min` is of `cs_min(slack=0)`."""
         return self

@@ -24,5 +24,9 @@ class Objective(Measure):
         return self.game.needs_distance
 
     @property
+    def files(self) -> list[str]:
+        return self.game.files
+
+    @property
     def reads_only_order(self) -> bool:
         return self.game.reads_only_order

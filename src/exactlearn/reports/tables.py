@@ -210,7 +210,8 @@ class Sheet:
     def require_apart(self, store: Any, certificates: Any, output: Any, inputs: Iterable[Any] = ()) -> None:
         """Refuse to write any of the table's files over another, or over an input."""
         proofs = [] if certificates is None else [certificates, *self._certificate_files(Path(certificates))]
-        require_apart([store and Path(store).expanduser(), output, *proofs], inputs)
+        read = {file for cell in self.cells for file in cell.problem.measure.files}
+        require_apart([store and Path(store).expanduser(), output, *proofs], [*inputs, *read])
 
     def fill(self, solver: Solver, workers: Workers, store: Any, certificates: Any, progress: bool) -> None:
         """Solve the cells, then certify the exact ones. Whatever stops this leaves each cell with what it has."""

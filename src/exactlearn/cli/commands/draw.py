@@ -33,6 +33,7 @@ def command(
 ) -> None:
     """Draw a strategy's tree, a class's matrix, a run on a grid, or the growth of values."""
     from exactlearn import draw, solve, table
+    from exactlearn.measures.expressions import listed, measure_of
 
     kind = one_of("picture", kind, KINDS)
     if output.suffix.lower() not in EXTENSIONS or not output.resolve().parent.is_dir():
@@ -40,7 +41,8 @@ def command(
     if (kind == "run") != (target is not None):
         raise InputError("--target goes with the picture run, which needs it")
     require_writable(output)
-    require_apart([output, store and store.expanduser()], [*sources, reader.coordinates, distance])
+    read = [file for one in listed(measure) for file in measure_of(one).files]
+    require_apart([output, store and store.expanduser()], [*sources, reader.coordinates, distance, *read])
     classes = reader.many(sources)
     if kind != "growth" and len(classes) > 1:
         raise InputError(f"a picture of a {kind} shows one class, not {len(classes)}")

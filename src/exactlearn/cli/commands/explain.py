@@ -26,15 +26,18 @@ def command(
     draw: Annotated[Path | None, Option(metavar="FILE", help="Draw the subclass in a .png, .pdf or .svg file.")] = None,
 ) -> None:
     """Show a small subclass with the same value, and the reason for that value."""
+    from exactlearn.matrices.saving import require_savable
+    from exactlearn.measures.expressions import measure_of
     from exactlearn.results.explanation import explain
 
     if draw is not None and draw.suffix.lower() not in EXTENSIONS:
         raise InputError(f"--draw needs a {', '.join(EXTENSIONS)} file, not {draw}")
-    require_writable(save)
+    asked = measure_of(measure)
+    require_savable(save)
     require_writable(draw)
-    require_apart([save, draw], [source, reader.coordinates, distance])
+    require_apart([save, draw], [source, reader.coordinates, distance, *asked.files])
     cls = reader.one(source)
-    found = explain(cls, measure, reader.distance(distance, cls), eps, goal, time_limit, bytes_of(memory_limit))
+    found = explain(cls, asked, reader.distance(distance, cls), eps, goal, time_limit, bytes_of(memory_limit))
     print(found, flush=True)
     if save is not None:
         found.save(save)

@@ -10,7 +10,7 @@ from exactlearn.cli.inputs import DistanceOption, Jobs, Scheduler
 from exactlearn.cli.options import Json, Seed
 from exactlearn.cli.status import INTERRUPTED, STOPPED
 from exactlearn.core.errors import Interrupted
-from exactlearn.core.writing import require_apart, require_writable
+from exactlearn.core.writing import require_apart
 
 
 def command(
@@ -40,10 +40,13 @@ def command(
 ) -> None:
     """Find the class on which a ratio or a difference is largest."""
     from exactlearn.claims.maximization import INSTANCES, maximize
+    from exactlearn.claims.quantities import files_of
+    from exactlearn.claims.scores import Score
     from exactlearn.claims.universe import typed_distance
+    from exactlearn.matrices.saving import require_savable
 
-    require_writable(save)
-    require_apart([save], [distance])
+    require_savable(save)
+    require_apart([save], [distance, *files_of(Score.of(expression, premise, None).quantities.values())])
     values = ranges.gaps_of(gaps)
     given = typed_distance(distance, max_instances or max(min_instances, INSTANCES))
     try:

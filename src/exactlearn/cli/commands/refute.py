@@ -9,7 +9,7 @@ from exactlearn.cli import ranges
 from exactlearn.cli.inputs import DistanceOption, Jobs, Scheduler
 from exactlearn.cli.options import Json, Seed
 from exactlearn.cli.status import INTERRUPTED, OF_VERDICT
-from exactlearn.core.errors import Interrupted
+from exactlearn.core.errors import InputError, Interrupted
 from exactlearn.core.writing import require_apart
 
 
@@ -41,15 +41,19 @@ def command(
 ) -> None:
     """Find the smallest class that breaks a claim."""
     from exactlearn.claims.findings import certificate_file
+    from exactlearn.claims.quantities import files_of
     from exactlearn.claims.questions import claim_of
     from exactlearn.claims.refutation import refute
     from exactlearn.claims.universe import typed_distance
+    from exactlearn.matrices.saving import require_savable
 
-    outputs = [save, certificates]
+    outputs, quantities = [save, certificates], claim_of(claim, premise).quantities.values()
     if certificates is not None:
-        most = len(claim_of(claim, premise).quantities)
-        outputs += [certificate_file(certificates, number) for number in range(1, most + 1)]
-    require_apart(outputs, [distance])
+        outputs += [certificate_file(certificates, number) for number in range(1, len(quantities) + 1)]
+    require_apart(outputs, [distance, *files_of(quantities)])
+    if certificates is not None and certificates.is_file():
+        raise InputError(f"--certificates needs a folder, and {certificates} is a file")
+    require_savable(save)
     values = ranges.gaps_of(gaps)
     given = typed_distance(distance, max(4, min_instances) if max_instances is None else max_instances)
     try:

@@ -39,8 +39,12 @@ def command(
 ) -> None:
     """Compute one measure of one class."""
     from exactlearn.measures.expressions import measure_of
+    from exactlearn.measures.query_game import QueryGame
     from exactlearn.results.solving import solve
 
+    asked = measure_of(measure) if prior is None else measure_of(measure, prior=numbers(prior))
+    if first_queries and not isinstance(asked, QueryGame):
+        raise InputError(f"--first-queries applies to the worst case of a query game, and not to {asked}")
     require_writable(certificate)
     outputs = [certificate, store and store.expanduser()]
     if evidence is not None:
@@ -50,13 +54,12 @@ def command(
     if lean is not None:
         from exactlearn.certificates.lean import exporting
 
-        outputs += exporting.prepare(lean, measure_of(measure))
+        outputs += exporting.prepare(lean, asked)
     elif compiled:
         raise InputError("--compiled applies only with --lean")
-    require_apart(outputs, [source, reader.coordinates, distance, prior])
-    if certificate is not None and not measure_of(measure).has_certificate:
+    require_apart(outputs, [source, reader.coordinates, distance, prior, *asked.files])
+    if certificate is not None and not asked.has_certificate:
         raise InputError(f"{measure} has a witness or a strategy, which --strategy prints, and no certificate")
-    asked = measure if prior is None else measure_of(measure, prior=numbers(prior))
     cls, memory = reader.one(source), bytes_of(memory_limit)
     try:
         where: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "store": store}

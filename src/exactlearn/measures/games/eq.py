@@ -103,6 +103,10 @@ class WiderEquivalence(QueryGame):
     def respects(self) -> Symmetry:  # type: ignore[override]
         return "flips" if self.hypotheses == ALL else "none"
 
+    @property
+    def files(self) -> list[str]:
+        return [] if self.hypotheses == ALL else [self.hypotheses.name]
+
     def rules(self, subject: Subject, limits: Limits | None = None) -> Rules:
         if self.hypotheses != ALL:
             self.hypotheses.tabulate(limits)

@@ -84,6 +84,7 @@ class Best(Objective):
         from exactlearn_solvers.runtime.supervision import supervised
 
         progress.engine = "sat"
+        progress.upper = None  # A distance must show the upper bound, so one known from elsewhere is of no use.
         subject.cls.tabulate(progress.limits)
         _require_small(subject.cls)
         subject.tabulate(progress.limits)

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactlearn.classes.concept_class import ConceptClass
+from exactlearn.core.arguments import fraction
 from exactlearn.core.errors import InputError
 from exactlearn.core.moves import Query
 from exactlearn.core.names import show
@@ -92,11 +93,21 @@ class Mean(Objective):
         if self.first is None:
             return NONE
         if isinstance(rules, MatrixRules):
-            return rules.number(self.first if isinstance(self.first, Query) else Query(self.first))
+            return rules.number(self._as_query())
         for spell in (lambda query: query, show):
             if self.first in (spelled := list(map(spell, rules.queries))):
                 return spelled.index(self.first)
         raise InputError(f"{self.first!r} is not a query of {self.game}")
+
+    def _as_query(self) -> Query:
+        if isinstance(self.first, Query):
+            return self.first
+        if "radius" not in self.game.query_parts:
+            return Query(self.first)
+        instance, _, radius = self.first.rpartition(" ") if isinstance(self.first, str) else ("", "", "")
+        if not instance:
+            raise InputError(f"a first query of {self.game} is an instance and a radius, as in first='01 1'")
+        return Query(instance, fraction("the radius", radius))
 
     def store_key(self, subject: Subject) -> bytes:
         """The weights are listed in an order of the rows that depends only on their content."""
