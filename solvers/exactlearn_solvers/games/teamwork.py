@@ -61,7 +61,7 @@ class Membership(NamedTuple):
 @contextmanager
 def joining(team: Team | None, shared: "SharedTable") -> Iterator[Membership | None]:
     try:
-        yield team and Membership(team, shared)
+        yield None if team is None else Membership(team, shared)
     finally:
         if team is not None:
             team.part(shared)
