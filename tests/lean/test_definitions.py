@@ -4,6 +4,7 @@ import json
 import random
 import re
 from fractions import Fraction
+from math import dist
 
 import pytest
 
@@ -77,6 +78,29 @@ def test_noisy_contrasts_have_the_value_of_the_brute_force(lean, margin):
         amount, eps = {margin: rng.choice([Fraction(2, 3), 1, 1, float("inf")])}, rng.choice([0, 0, Fraction(1, 2)])
         value = brute_force_games.contrastive(matrix, d, eps=eps, **amount)
         texts.append(stating(value, el.solve(matrix, measure_of("cs_min", **amount), distance=d, eps=eps)))
+    lean.accepts(texts)
+
+
+def test_first_contrasts_have_the_value_of_the_brute_force(lean):
+    rng, texts = random.Random(0), []
+    for name, margin in [("cs_min", {}), ("cs_prox", {}), ("cs_min", {"slack": 1}), ("cs_min", {"noise": 1})] * 2:
+        matrix = random_question(rng, "mq", most=10)["matrix"]
+        instances, eps = range(len(matrix[0])), rng.choice([0, 0, Fraction(1, 2)])
+        d = [[rng.randrange(4) * (x != y) for y in instances] for x in instances]
+        value = brute_force_games.contrastive(matrix, d, ties="first", by_radius=name == "cs_prox", eps=eps, **margin)
+        texts.append(stating(value, el.solve(matrix, measure_of(name, ties="first", **margin), distance=d, eps=eps)))
+    lean.accepts(texts)
+
+
+def test_slack_under_l2_compares_the_roots(lean):
+    """From a corner the lengths are 1, 1.41.., 2, 2.23.. and 2.82.., so these slacks lie on both sides of a gap."""
+    cls, texts = family("rectangles:2,3"), []
+    d = [[dist(x, y) for y in cls.instances] for x in cls.instances]
+    rows = cls.matrix.tolist()[::3]
+    for slack in map(Fraction, ("0.41", "0.42", "1")):
+        value = brute_force_games.contrastive(rows, d, slack=slack)
+        own = el.ConceptClass(rows, coordinates=cls.coordinates)
+        texts.append(stating(value, el.solve(own, measure_of("cs_min", slack=slack), distance="l2")))
     lean.accepts(texts)
 
 

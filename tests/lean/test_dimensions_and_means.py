@@ -5,16 +5,19 @@ import re
 from fractions import Fraction
 from itertools import product
 
+import numpy as np
 import pytest
 
 import brute_force_dimensions
 import exactlearn as el
-from brute_force_mean import mean
+from brute_force_mean import first_contrasts, mean
 from certificates.forging import claiming
 from certificates.test_accepted import family
-from certificates.test_wider import NECKLACES
-from exactlearn.certificates.lean import replies
+from certificates.test_wider import NECKLACES, Pairs
+from exactlearn.certificates import teaching
+from exactlearn.certificates.lean import replies, rivals
 from exactlearn.core.errors import InputError, TooLarge
+from exactlearn.measures.expressions import measure_of
 from lean.running import STANDARD_AXIOMS, axioms, translated
 
 WARMUTH = el.ConceptClass([row[turn:] + row[:turn] for row in ("10001", "10101") for turn in range(5)])
@@ -47,6 +50,37 @@ def test_the_dimensions_have_the_values_of_the_brute_force(lean):
 def test_a_class_on_twelve_instances_has_vc_3_and_rtd_5(lean):
     cls = el.ConceptClass(sorted({word[turn:] + word[:turn] for word in NECKLACES.split() for turn in range(12)}))
     lean.accepts([stating(3, document_of(cls, "vc")), stating(5, document_of(cls, "rtd"))])
+
+
+def test_rtd_by_symmetry(lean, monkeypatch):
+    monkeypatch.setattr(teaching, "WITHOUT_SYMMETRY", 0)
+    monkeypatch.setattr(rivals, "PATIENCE", 0)
+    documents = [document_of("parities:3", "rtd"), document_of(WARMUTH, "rtd")]
+    assert [document["lower_proof"]["rule"] for document in documents] == ["orbits"] * 2
+    texts = [stating(3, document) for document in documents]
+    assert not any("symmetric moves) 0" in text for text in texts)
+    lean.accepts(texts)
+
+    # Exchanging two rows is no symmetry, and a true symmetry proves no more than is true.
+    false = [translated(claiming(document, 4, 4)) for document in documents]
+    monkeypatch.setattr(rivals, "class_group", lambda *_: np.array([[1, 0, *range(2, 15)]], np.int32))
+    lean.rejects([*false, translated(documents[1])])
+
+
+def test_the_mean_of_another_game_is_about_its_listed_replies(lean):
+    cls = family("thresholds:4")
+    rows, d = cls.matrix.tolist(), [[abs(x - y) for y in range(4)] for x in range(4)]
+    games = [
+        (measure_of("cs_min", ties="first"), first_contrasts(rows, d), [1, 2, 3, 4, 9]),
+        (measure_of("cs_prox", ties="first"), first_contrasts(rows, d, by_radius=True), None),
+        (Pairs(), [[Pairs().replies(row, query)[0] for query in Pairs().queries(cls)] for row in rows], None),
+    ]
+    texts = [
+        stating(mean(table, prior), document_of(cls, measure_of("mean", game=game, prior=prior)))
+        for game, table, prior in games
+    ]
+    assert all("about the replies that Result.lean lists" in text and " replies)" in text for text in texts)
+    lean.accepts(texts)
 
 
 def test_the_means_have_the_values_of_the_brute_force(lean):
@@ -107,9 +141,8 @@ def test_the_statement(name, measure, options, statement, tmp_path):
 
 
 def test_other_means_and_long_proofs_are_refused(tmp_path, monkeypatch):
-    for measure, refusal in ("mean(cs_min(ties=first))", r"mean\(cs_min\)"), ("mean(mq, first=1)", "a first query"):
-        with pytest.raises(InputError, match=f"{refusal} cannot be exported"):
-            el.Certificate(document_of("thresholds:3", measure)).to_lean(tmp_path)
+    with pytest.raises(InputError, match="a first query cannot be exported"):
+        el.Certificate(document_of("thresholds:3", "mean(mq, first=1)")).to_lean(tmp_path)
     monkeypatch.setattr(replies, "MAX_CHECKS", 5)
     for cls, measure in (WARMUTH, "rtd"), ("monomials:3", "mean(mq)"):
         with pytest.raises(TooLarge, match="over 5 replies"):

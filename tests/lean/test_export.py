@@ -40,6 +40,7 @@ def test_the_library_proves_all_that_it_uses():
         ("monomials:2", "cs_min", {}, "(cs_min (monomials 2) hamming).Is 2"),
         ("thresholds:10", "mq", {"eps": "1/4"}, "(mq (thresholds 10) (.hypothesis (1/4))).Is 2"),
         ("singletons:3", "cs_prox", {"distance": "discrete"}, "(cs_prox (singletons 3) discrete).Is 1"),
+        ("thresholds:2", "cs_prox(ties=first)", {}, "(cs_prox (thresholds 2) gap (ties := .first Fin.val)).Is 1"),
         ("monomials:2", "sd", {"time_limit": 0}, "(sd (monomials 2)).Between 1 4"),
         ("decision_lists:4,0", "mq", {}, "(mq (ofMatrix 16 matrix)).Is 1"),
         ("mastermind:1,3", "mq", {}, "(mq (ofMatrix 3 matrix)).Is 2"),
@@ -58,7 +59,7 @@ def test_a_name_counts_only_with_its_matrix(name, tmp_path):
     assert "ofMatrix" in el.Certificate(document).to_lean(tmp_path)
 
 
-@pytest.mark.parametrize("measure", ["littlestone", "star", "cs_min(ties=first)", "eq(hypotheses=all)", "guesses"])
+@pytest.mark.parametrize("measure", ["littlestone", "star", "eq(hypotheses=all)", "guesses"])
 def test_other_measures_are_refused_by_name(measure, tmp_path):
     refusal = f"{measure} cannot be exported to Lean"
     with pytest.raises(InputError, match=re.escape(refusal)):
@@ -69,8 +70,6 @@ def test_other_measures_are_refused_by_name(measure, tmp_path):
 
 
 def test_what_cannot_become_a_theorem_writes_nothing(tmp_path, monkeypatch):
-    with pytest.raises(InputError, match="under l2"):
-        certificate("rectangles:2,2", "cs_min(slack=1)", distance="l2").to_lean(tmp_path)
     with pytest.raises(InputError, match="rejected: lower"):
         el.Certificate(claiming(certificate().document, 3, 3)).to_lean(tmp_path)
     with pytest.raises(InputError, match="by its path"):

@@ -56,6 +56,7 @@ def test_named_families(lean, eager_search):
     cells += [("decision_lists:2,2", "mq_eq"), ("monotone_dnf:3,2,2", "cs_min(slack=1)"), ("power_set:3", "cs_prox")]
     cells += [("rectangles:2,2", "cs_min(noise=1)"), ("rectangles:1,4", "cs_min"), ("thresholds:1", "cs_prox")]
     cells += [("singletons:1", "sd"), ("monomials:1", "cs_prox")]
+    cells += [("monomials:2", "cs_prox(ties=first)"), ("rectangles:2,2", "cs_min(ties=first)")]
     texts = [translated(document_of(*cell)) for cell in cells]
     texts.append(translated(document_of("monomials:3", "cs_prox", distance="discrete", eps="1/4")))
     texts.append(translated(document_of("rectangles:2,3", "cs_min(noise=3/2)", distance="l2")))

@@ -21,6 +21,7 @@ PROVERS |= {"vc": dimensions.prove_vc, "rtd": dimensions.prove_rtd, "mean": mean
 OPTIONS = "set_option autoImplicit false\nset_option maxRecDepth 100000\nset_option maxHeartbeats 0"
 ONE_AT_A_TIME = "set_option Elab.async false"  # Or the memory would grow with the number of cores.
 KERNEL_TRUST = "Lean's kernel checks all of the proof."
+LISTED_TRUST = "The theorem is about the replies that Result.lean lists. Lean does not check that they are your game's."
 COMPILED_TRUST = (
     "Compiled code evaluates the proof, which adds Lean's compiler, interpreter and runtime to what is trusted.\n"
     "Each such evaluation is an axiom of its own, with `_native` in its name."
@@ -44,13 +45,8 @@ def require_known(fields: Mapping[str, Any]) -> None:
         raise InputError(f"{name} cannot be exported to Lean, which has {known} and your own query models")
     if name == "mean":
         means.require_known(fields)
-    for key, value in ("ties", "first"), ("hypotheses", "all"):
-        if isinstance(fields.get(key), str) and fields[key] == value:
-            raise InputError(f"{name}({key}={value}) cannot be exported to Lean")
-    if isinstance(proof := fields.get("lower_proof"), dict) and proof.get("rule") == "orbits":
-        raise InputError(f"a proof of {name} by the rule orbits cannot be exported to Lean")
-    if "slack" in fields and "squared" in fields:
-        raise InputError(f"{name} with slack cannot be exported to Lean under l2, whose lengths are square roots")
+    if isinstance(fields.get("hypotheses"), str) and fields["hypotheses"] == "all":
+        raise InputError(f"{name}(hypotheses=all) cannot be exported to Lean")
 
 
 def theorem(document: dict[str, Any], game: checker.GameDefinition, compiled: bool, by_name: bool) -> Theorem:
@@ -58,13 +54,16 @@ def theorem(document: dict[str, Any], game: checker.GameDefinition, compiled: bo
     require_known(document)
     source = Source(compiled)
     try:
-        measure, proof = PROVERS[document["measure"]](document, Subject(document, game, source, by_name))
+        subject = Subject(document, game, source, by_name)
+        measure, proof = PROVERS[document["measure"]](document, subject)
     except RecursionError:
         raise TooLarge("the proof is too deep to export to Lean") from None
     lower, upper = (_number(document[key]) for key in ("lower", "upper"))
     statement = f"({measure}).Is {upper}" if lower == upper else f"({measure}).Between {lower} {upper}"
     source.prove("result", f"({measure}).Between {lower} {upper}", proof)
     trust = COMPILED_TRUST if compiled else KERNEL_TRUST
+    if subject.is_listed:
+        trust += f"\n{LISTED_TRUST}"
     result = [
         "import Proof",
         f"/-!\nThe terms of `result` are defined here and in Exactlearn/Definitions.lean.\n{trust}\n-/",

@@ -1,14 +1,14 @@
 """`vc` and `rtd` as Lean theorems. Lean takes no bound as plain, so these get their witnesses here."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from exactlearn.certificates import checker
-from exactlearn.certificates.checker import halvings, rows_of, set_of, size
-from exactlearn.certificates.lean.replies import Step, Steps
+from exactlearn.certificates.checker import halvings, set_of, size
+from exactlearn.certificates.lean.replies import Step
+from exactlearn.certificates.lean.rivals import Rivals
 from exactlearn.certificates.lean.subject import Subject
-from exactlearn.certificates.lean.syntax import CHECKS_AT_ONCE, digits, raw
+from exactlearn.certificates.lean.syntax import CHECKS_AT_ONCE, raw
 
 
 def prove_vc(document: dict[str, Any], subject: Subject) -> tuple[str, str]:
@@ -32,14 +32,17 @@ def prove_rtd(document: dict[str, Any], subject: Subject) -> tuple[str, str]:
     taught = source.check_below("taught", f"table.teaches order {upper}", len(order), CHECKS_AT_ONCE // game.m)
 
     hard = set_of(set(document["lower_proof"]["set"])) if "lower_proof" in document else game.everyone * (lower > 0)
-    rings = Steps()
-    for row in range(game.n):
-        hints, checks = _rings(game, row, hard & ~(1 << row), lower - 1) if hard >> row & 1 else (0, 1)
-        rings.add(Step(0, 0, 0, hints), checks)
-    source.define_steps("rings", rings)
-    test = f"table.unteachable rings {raw(hard)} ({lower} - 1)"
-    resisted = source.check_below("resisted", test, game.n, CHECKS_AT_ONCE * game.n // rings.checks)
-    return f"rtd {subject.cls}", f"holds.rtd {taught} {resisted} ({source.evaluate})"
+    rivals, most = Rivals(game, hard), max(lower - 1, 0)
+    roots = [Step(0, 0, 0, rivals.root(row, most) if hard >> row & 1 else 0) for row in range(game.n)]
+    moves, steps = rivals.moves, rivals.steps
+    for name, entries in ("moves", list(moves)), ("steps", steps), ("roots", roots):
+        source.define_steps(name, entries)
+    kept = source.check_below("kept", "table.symmetric moves", len(moves), 1)
+    at_once = 8 * CHECKS_AT_ONCE * len(steps) // max(steps.checks, 1)
+    checked = source.check_below("checked", f"table.hard moves {len(moves)} steps", len(steps), at_once)
+    test = f"Table.unteachable steps {len(steps)} roots {raw(hard)} ({lower} - 1)"
+    resisted = source.check_below("resisted", test, game.n, CHECKS_AT_ONCE)
+    return f"rtd {subject.cls}", f"holds.rtd {taught} (Table.allHard {kept} {checked}) {resisted} ({source.evaluate})"
 
 
 def _splitting(game: checker.GameDefinition, members: int) -> list[int]:
@@ -61,22 +64,3 @@ def _order(game: checker.GameDefinition, proof: dict[str, Any] | None) -> Iterat
             pending += [(members & ~smallest, sample), (smallest, sample + splitting)]
         else:
             yield members.bit_length() - 1, sample
-
-
-def _rings(game: checker.GameDefinition, row: int, rivals: int, most: int) -> tuple[int, int]:
-    """The rivals by their distance from the row, as far out as `resists` in Teaching.lean looks, and its checks."""
-    graphs, by_distance = game.labels.graphs, defaultdict[int, int](int)
-    for rival in rows_of(rivals):
-        by_distance[size(graphs[row] ^ graphs[rival])] |= 1 << rival
-    rings = [by_distance[distance] for distance in sorted(by_distance)]
-    cells = [game.labels.at(x)[label] for x, label in enumerate(game.matrix[row])]
-    used, tally, cases = 0, Steps(), [(rivals, most)]
-    while cases:
-        game.meter.check()
-        left, budget = cases.pop()
-        if budget and left:
-            tally.charge(len(cells))
-            place, near = next((place, ring & left) for place, ring in enumerate(rings) if ring & left)
-            used = max(used, place + 1)
-            cases += [(left & cell, budget - 1) for cell in cells if not cell & near & -near] if budget > 1 else []
-    return digits([(ring, 1 << game.n) for ring in rings[:used]]), tally.checks + 1

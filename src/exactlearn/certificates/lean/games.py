@@ -7,7 +7,7 @@ from exactlearn.certificates import checker
 from exactlearn.certificates.lean.adversary import Adversary
 from exactlearn.certificates.lean.replies import Choice, Replies
 from exactlearn.certificates.lean.strategy import Strategy
-from exactlearn.certificates.lean.subject import MARGINS, Subject
+from exactlearn.certificates.lean.subject import MARGINS, Subject, has_roots
 from exactlearn.certificates.lean.syntax import CHECKS_AT_ONCE, Source, digits, listed, raw
 
 PLAIN = {  # The library's name for the game of each measure.
@@ -37,7 +37,8 @@ def prove_game(document: dict[str, Any], subject: Subject) -> tuple[str, str]:
         at_once = CHECKS_AT_ONCE * len(steps) // max(steps.checks, 1) if game.is_monotone else 1
         source.check_below(f"{name}_checked", f"game.{rule} {name}", len(steps), at_once)
     checked = f"strategy_checked adversary_checked {lower} {upper} ({source.evaluate}) ({source.evaluate})"
-    return f"{measure}{goal}", f"Table.Presents.sound ({presents}) ends {checked}"
+    ties = f" (ties := {subject.ties[1:-1]})" if "ties" in game.given else ""
+    return f"{measure}{goal}{ties}", f"Table.Presents.sound ({presents}) ends {checked}"
 
 
 def _rules(name: str, subject: Subject, replies: Replies) -> tuple[str, str, str]:
@@ -47,7 +48,10 @@ def _rules(name: str, subject: Subject, replies: Replies) -> tuple[str, str, str
         rules, arguments = PLAIN[name], f" {subject.distance}" if subject.distance else ""
         for margin in game.given.keys() & MARGINS:
             name, rules, arguments = f"{name}_{margin}", margin, f"{arguments} {subject.margin}"
-        return f"{name} {cls}{arguments}", f"(table.{rules}{arguments})", f"holds.{rules}{arguments}"
+        if has_roots(game):
+            name, rules = "cs_min_root_slack", "rootSlack"
+        played = f"{rules}{arguments} {subject.ties}" if game.takes_distance else rules
+        return f"{name} {cls}{arguments}", f"(table.{played})", f"holds.{played}"
     if name == "sd":
         labels = sorted({label for row in game.matrix for label in row})
         replies.predictions = [0, 1] if subject.is_named else [labels[-1] + 1, *labels]

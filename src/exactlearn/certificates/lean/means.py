@@ -18,14 +18,8 @@ from exactlearn.certificates.lean.subject import Subject
 from exactlearn.certificates.lean.syntax import CHECKS_AT_ONCE, listed, raw
 from exactlearn.core.errors import InputError
 
-GAMES = ("mq", "guesses")
-
 
 def require_known(fields: Mapping[str, Any]) -> None:
-    """`game` is a certificate's name for it, or the measure."""
-    name = getattr(fields.get("game"), "name", fields.get("game"))
-    if name not in GAMES:
-        raise InputError(f"mean({name}) cannot be exported to Lean, which has mean(mq) and mean(guesses)")
     if fields.get("first") is not None:
         raise InputError("a mean with a first query cannot be exported to Lean")
 

@@ -65,10 +65,13 @@ class Step(NamedTuple):
 class Steps(list[Step]):
     checks = 0
 
-    def charge(self, checks: int) -> None:
-        self.checks += checks
-        if self.checks > MAX_CHECKS:
+    def require_room(self, checks: int) -> None:
+        if self.checks + checks > MAX_CHECKS:
             raise TooLarge(f"in Lean the proof would check over {MAX_CHECKS:,} replies")
+
+    def charge(self, checks: int) -> None:
+        self.require_room(checks)
+        self.checks += checks
 
     def add(self, step: Step, checks: int) -> int:
         """Return the digit by which later steps name this one."""

@@ -13,6 +13,7 @@ from exactlearn.core.errors import InputError
 from exactlearn.families.parsing import parse
 
 CUBE, LINE, GRID = ("Cube {0}", "hamming"), ("Fin {0}", "gap"), ("Grid {0} {1}", "l1")
+PLACES = {"Cube": "Cube.place", "Fin": "Fin.val", "Grid": "Grid.place"}  # The column of an instance.
 FAMILIES = {  # Those of Definitions.lean, each with the type of its instances and their distance.
     **dict.fromkeys(["monotone_monomials", "monomials", "clauses", "parities", "decision_lists", "monotone_dnf"], CUBE),
     **dict.fromkeys(["thresholds", "singletons", "power_set"], LINE),
@@ -31,20 +32,41 @@ class Subject:
     Attributes:
         cls, distance, margin: The terms for the statement.
         instances, labels: The two types.
+        is_listed: The statement has the game's replies, and not its rules.
         concepts: A list of the concepts in the order of their bits. The term `listed` proves that it is the class.
     """
 
     def __init__(self, document: dict[str, Any], game: checker.GameDefinition, source: Source, by_name: bool) -> None:
-        self.game, self.source, self.names = game, source, document.get("names", {})
+        self.source, self.names = source, document.get("names", {})
+        self.is_listed, self._matrix = isinstance(game, checker.Model), "matrix"
+        if document["measure"] == "mean" and not isinstance(game, checker.Membership):
+            game = self._list_replies(game, document["game"])
+        self.game = game
         self.lengths, self.margin = _whole_lengths(game)
         self.distance: str | None = None
-        self.is_named = by_name and not {"replies", "hypotheses", "prior"} & document.keys() and self._name()
+        self.is_named = by_name and not (self.is_listed or {"hypotheses", "prior"} & document.keys()) and self._name()
         if not self.is_named:
             self._show()
         self._tabulate()
 
     def label(self, label: int) -> str:
         return str(bool(label)).lower() if self.is_named else f"({label})"
+
+    @property
+    def ties(self) -> str:
+        return f"(.first {PLACES[self.instances[1:].split()[0]]})" if "ties" in self.game.given else ".any"
+
+    def _list_replies(self, game: checker.GameDefinition, name: str) -> checker.GameDefinition:
+        """A game that gives each concept one reply is one of membership queries, to the table of its replies."""
+        self.is_listed, self._matrix = True, "replies"
+        self.source.shown.append(
+            f"-- The game is {name}. `replies` has a row per concept and a column per query."
+            "\n-- Equal numbers in a column are the same reply. Queries with a radius go by instance and then radius."
+        )
+        if "queries" in self.names:
+            self.source.shown.append(comment(f"queries: {', '.join(self.names['queries'])}"))
+        self.names = {key: entry for key, entry in self.names.items() if key != "labels"}
+        return checker.reply_table(game)
 
     def _name(self) -> bool:
         """Use the family that the certificate names, if it has this matrix and distance. Lean checks that again."""
@@ -86,10 +108,10 @@ class Subject:
             if key in self.names:
                 entry = self.names[key]
                 source.shown.append(comment(f"{key}: {entry if isinstance(entry, str) else ', '.join(entry)}"))
-        source.show("matrix", "List Int", game.matrix, self.names.get("concepts", ()))
-        self.cls, self.instances, self.labels = f"(ofMatrix {game.m} matrix)", f"(Fin {game.m})", "Int"
-        self.concepts = self._every = f"(rows {game.m} matrix)"
-        self.listed = self._every_listed = f"(ofMatrix.listed {game.m} matrix)"
+        matrix = source.show(self._matrix, "List Int", game.matrix, self.names.get("concepts", ()))
+        self.cls, self.instances, self.labels = f"(ofMatrix {game.m} {matrix})", f"(Fin {game.m})", "Int"
+        self.concepts = self._every = f"(rows {game.m} {matrix})"
+        self.listed = self._every_listed = f"(ofMatrix.listed {game.m} {matrix})"
         if self.lengths:
             source.show("distances", "List Nat", self.lengths, self.names.get("instances", ()))
             self.distance = f"(ofDistances {game.m} distances)"
@@ -117,6 +139,10 @@ def family_of(name: str, matrix: checker.Matrix) -> tuple[str, list[int]] | None
     return None
 
 
+def has_roots(game: checker.GameDefinition) -> bool:
+    return {"slack", "squared"} <= game.given.keys()
+
+
 def _whole_lengths(game: checker.GameDefinition) -> tuple[checker.Matrix, int | None]:
     """Whole numbers for the distance and for the slack or noise, with which the replies are the same."""
     margin = next((game.given[key] for key in MARGINS if key in game.given), None)
@@ -124,8 +150,11 @@ def _whole_lengths(game: checker.GameDefinition) -> tuple[checker.Matrix, int | 
         return game.ranks, None
     lengths = game.given["lengths"]
     finite = {length for row in lengths for length in row if length != inf}
-    unit = lcm(*(Fraction(length).denominator for length in finite))
-    whole = 0 if margin == inf else floor(unit * margin ** (2 if "squared" in game.given else 1))
-    far = int(unit * max(finite)) + whole + 1
+    power = 2 if "squared" in game.given else 1
+    amount = Fraction(0 if margin == inf else margin**power)
+    added = [amount] if has_roots(game) else []  # Only a sum of roots tells it from the next smaller whole number.
+    unit = lcm(*(Fraction(length).denominator for length in (*finite, *added)))
+    whole = floor(unit * amount)
+    far = power * (int(unit * max(finite)) + whole) + 1
     rows = [[far if length == inf else int(unit * length) for length in row] for row in lengths]
     return rows, far if margin == inf else whole

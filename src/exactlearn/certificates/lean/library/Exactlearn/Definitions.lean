@@ -106,13 +106,24 @@ def contrastive {Query : Type} (point : Query → X) (allowed : Class X L → (X
     | (a, some (y, b)) => a = c (point q) ∧ b = c y ∧ c y ≠ a ∧ allowed S c q y
     | (a, none) => a = c (point q) ∧ ∀ y, c y ≠ a → ¬ allowed S c q y
 
+/-- Which of the allowed contrasts the teacher may give: any, or the one with the least `place`. -/
+inductive Ties (X : Type) where
+  | any
+  | first (place : X → Nat)
+
+def Ties.game {Query : Type} (ties : Ties X) (point : Query → X) (allowed : Class X L → (X → L) → Query → X → Prop) :=
+  contrastive point fun S c q y => match ties with
+    | .any => allowed S c q y
+    | .first place => allowed S c q y ∧ ∀ z, c z ≠ c (point q) → allowed S c q z → place y ≤ place z
+
 /-- No instance with another label than `x` is nearer to `x` than `y`. -/
 def Nearest (d : Distance X) (c : X → L) (x y : X) : Prop := ∀ z, c z ≠ c x → d x y ≤ d x z
 
-def minimumDistance (d : Distance X) := contrastive (L := L) id fun _ c x y => Nearest d c x y
+def minimumDistance (d : Distance X) (ties : Ties X := .any) := ties.game (L := L) id fun _ c x y => Nearest d c x y
 
 /-- A query is an instance and a radius. -/
-def proximity (d : Distance X) := contrastive (L := L) Prod.fst fun _ _ (q : X × Nat) y => d q.1 y ≤ q.2
+def proximity (d : Distance X) (ties : Ties X := .any) :=
+  ties.game (L := L) Prod.fst fun _ _ (q : X × Nat) y => d q.1 y ≤ q.2
 
 /-- How many remaining concepts label `x` and `y` differently. -/
 noncomputable def disagreement (S : Class X L) : Distance X := fun x y => size fun c => S c ∧ c x ≠ c y
@@ -120,12 +131,19 @@ noncomputable def disagreement (S : Class X L) : Distance X := fun x y => size f
 def dynamicMetric := contrastive (X := X) (L := L) id fun S c x y => Nearest (disagreement S) c x y
 
 /-- The contrast may be up to `s` further from `x` than the nearest. -/
-def slack (d : Distance X) (s : Nat) :=
-  contrastive (L := L) id fun _ c x y => ∀ z, c z ≠ c x → d x y ≤ d x z + s
+def slack (d : Distance X) (s : Nat) (ties : Ties X := .any) :=
+  ties.game (L := L) id fun _ c x y => ∀ z, c z ≠ c x → d x y ≤ d x z + s
+
+/-- √a ≤ √b + √s. Squared, that is a - b - s ≤ 2√(bs), and a difference of `Nat`s stops at 0. -/
+abbrev RootWithin (a b s : Nat) : Prop := (a - b - s) ^ 2 ≤ 4 * b * s
+
+/-- As `slack`, where `d` and `s` are the squares of the lengths. -/
+def rootSlack (d : Distance X) (s : Nat) (ties : Ties X := .any) :=
+  ties.game (L := L) id fun _ c x y => ∀ z, c z ≠ c x → RootWithin (d x y) (d x z) s
 
 /-- The contrast is a nearest one, `z`, or lies within `g` of it. -/
-def noise (d : Distance X) (g : Nat) :=
-  contrastive (L := L) id fun _ c x y => ∃ z, c z ≠ c x ∧ Nearest d c x z ∧ (y = z ∨ d z y ≤ g)
+def noise (d : Distance X) (g : Nat) (ties : Ties X := .any) :=
+  ties.game (L := L) id fun _ c x y => ∃ z, c z ≠ c x ∧ Nearest d c x z ∧ (y = z ∨ d z y ≤ g)
 
 /-- The learner proposes a concept of `H`. It is told where that is wrong and the right label, or `none`, for free. -/
 def equivalence (H : Class X L) : Game (X → L) {h // H h} (Option (X × L)) where
@@ -162,15 +180,22 @@ def queries {Query Reply : Type} (G : Game (X → L) Query Reply) (C : Class X L
 
 def mq (C : Class X L) (goal := Goal.exact) := queries membership C goal
 
-def cs_min (C : Class X L) (d : Distance X) (goal := Goal.exact) := queries (minimumDistance d) C goal
+def cs_min (C : Class X L) (d : Distance X) (goal := Goal.exact) (ties : Ties X := .any) :=
+  queries (minimumDistance d ties) C goal
 
-def cs_prox (C : Class X L) (d : Distance X) (goal := Goal.exact) := queries (proximity d) C goal
+def cs_prox (C : Class X L) (d : Distance X) (goal := Goal.exact) (ties : Ties X := .any) :=
+  queries (proximity d ties) C goal
 
 def cs_dyn (C : Class X L) := queries dynamicMetric C
 
-def cs_min_slack (C : Class X L) (d : Distance X) (s : Nat) (goal := Goal.exact) := queries (slack d s) C goal
+def cs_min_slack (C : Class X L) (d : Distance X) (s : Nat) (goal := Goal.exact) (ties : Ties X := .any) :=
+  queries (slack d s ties) C goal
 
-def cs_min_noise (C : Class X L) (d : Distance X) (g : Nat) (goal := Goal.exact) := queries (noise d g) C goal
+def cs_min_root_slack (C : Class X L) (d : Distance X) (s : Nat) (goal := Goal.exact) (ties : Ties X := .any) :=
+  queries (rootSlack d s ties) C goal
+
+def cs_min_noise (C : Class X L) (d : Distance X) (g : Nat) (goal := Goal.exact) (ties : Ties X := .any) :=
+  queries (noise d g ties) C goal
 
 def eq (C : Class X L) (hypotheses := C) := queries (equivalence hypotheses) C
 
@@ -257,6 +282,9 @@ abbrev Cube (m : Nat) := Fin m → Bool
 
 def hamming {m : Nat} : Distance (Cube m) := fun x y => (List.finRange m).countP fun i => x i != y i
 
+/-- The place of an instance in lexicographic order. -/
+def Cube.place {m : Nat} (x : Cube m) : Nat := (List.finRange m).foldl (fun place i => 2 * place + (x i).toNat) 0
+
 def monotone_monomials (m : Nat) : Class (Cube m) Bool := fun c =>
   ∃ used : Fin m → Bool, c = fun x => decide (∀ i, used i → x i)
 
@@ -303,6 +331,8 @@ def gap {n : Nat} : Distance (Fin n) := fun x y => (x.val - y.val : Int).natAbs
 abbrev Grid (k n : Nat) := Fin k → Fin n
 
 def l1 {k n : Nat} : Distance (Grid k n) := fun x y => ((List.finRange k).map fun i => gap (x i) (y i)).sum
+
+def Grid.place {k n : Nat} (x : Grid k n) : Nat := (List.finRange k).foldl (fun place i => n * place + (x i).val) 0
 
 def thresholds (n : Nat) : Class (Fin n) Bool := fun c => ∃ t : Fin (n + 1), c = fun x => decide (x.val < t.val)
 

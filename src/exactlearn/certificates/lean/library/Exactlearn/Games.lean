@@ -154,6 +154,31 @@ theorem Holds.contrasts (h : t.Holds C) {point : Query → X} {allowed S q x may
     · have ⟨U, hU⟩ := complete p hp c hc (asked ▸ own) y gives.2.1 gives.2.2
       exact ⟨U, List.mem_flatMap.2 ⟨p, hp, gives.1 ▸ List.mem_cons_of_mem _ hU⟩⟩
 
+/-- As `contrasts`. Under `first`, a concept that may name an earlier instance does not name this one. -/
+def tied (t : Table X L) (ties : Ties X) (x : Column X L) (may : L → Column X L → Nat) : Priced :=
+  match ties with
+  | .any => t.contrasts x may
+  | .first place => t.contrasts x fun a y => force (place y.x) fun own => minus (may a y) <|
+    union t.columns fun z => pick (Nat.blt (place z.x) own) (minus (may a z) (z.cell a)) 0
+
+theorem Holds.tied (h : t.Holds C) {ties : Ties X} {point : Query → X} {allowed S q x may} (mem : x ∈ t.columns)
+    (asked : point q = x.x) (marks : ∀ y ∈ t.columns, ∀ c, C c → c y.x ≠ c x.x →
+      ((may (c x.x) y).testBit (t.index c) = true ↔ allowed S c q y.x)) :
+    t.Shows C (ties.game point allowed) S q (t.tied ties x may) := by
+  cases ties with
+  | any => exact h.contrasts mem asked marks
+  | first place =>
+    simp only [Ties.game, Table.tied]
+    refine h.contrasts mem asked fun y hy c hc differs => ?_
+    simp only [force_eq, testBit_minus, testBit_union, Bool.and_eq_true, marks y hy c hc differs, Bool.not_eq_true',
+      List.any_eq_false, asked]
+    rw [← h.forall_instances]
+    refine and_congr_right fun _ => forall_congr' fun z => imp_congr_right fun hz => ?_
+    have cell := h.cell hz (c x.x) c hc
+    have allows := marks z hz c hc
+    simp only [pick_eq, Nat.blt_eq] at cell ⊢
+    split <;> simp only [testBit_minus, Nat.zero_testBit] <;> grind
+
 omit [DecidableEq L] in
 theorem fair_contrastive {point : Query → X} {allowed} : (contrastive point allowed).Fair C := by
   refine ⟨fun S c q _ => ?_, nofun⟩
@@ -178,35 +203,47 @@ theorem Holds.clear (h : t.Holds C) {from_ : Column X L → Nat} {d : X → Nat}
   · simp [same z mem, near, Nat.not_lt.2 near, h.bit hc]
   · simp [same z mem, near, Nat.not_le.1 near, h.cell mem a c hc]
 
-def withinSlack (t : Table X L) (d : Column X L → Column X L → Nat) (slack : Nat) : List Priced :=
+def withinSlack (t : Table X L) (d : Column X L → Column X L → Nat) (slack : Nat) (ties : Ties X := .any) : List Priced :=
   each t.columns fun x =>
     let ring := t.ring (d x)
-    t.contrasts x fun a y => force (Nat.sub (d x y) slack) (t.clear ring a)
+    t.tied ties x fun a y => force (Nat.sub (d x y) slack) (t.clear ring a)
 
-theorem Holds.withinSlack (h : t.Holds C) {S between} {d : Class X L → Distance X} (s)
+theorem Holds.withinSlack (h : t.Holds C) {S between} {d : Class X L → Distance X} (s) (ties : Ties X)
     (same : ∀ x ∈ t.columns, ∀ z ∈ t.columns, between x z = d S x.x z.x) :
-    t.ShowsAll C (contrastive id fun S c x y => ∀ z, c z ≠ c x → d S x y ≤ d S x z + s) S (t.withinSlack between s) := by
-  refine .each (·.x) (fun x mem => h.contrasts mem rfl fun y hy c hc _ => ?_) h.instances
+    t.ShowsAll C (ties.game id fun S c x y => ∀ z, c z ≠ c x → d S x y ≤ d S x z + s) S
+      (t.withinSlack between s ties) := by
+  refine .each (·.x) (fun x mem => h.tied mem rfl fun y hy c hc _ => ?_) h.instances
   simp [h.clear (same x mem) _ _ c hc, same x mem y hy]
 
-def slack (t : Table X L) (d : Distance X) (s : Nat) := t.withinSlack (fun x y => d x.x y.x) s
+def slack (t : Table X L) (d : Distance X) (s : Nat) (ties : Ties X) := t.withinSlack (fun x y => d x.x y.x) s ties
 
-theorem Holds.slack (h : t.Holds C) (d s) : t.Replies C (Exactlearn.slack d s) (t.slack d s) :=
-  ⟨h, fair_contrastive, fun _ => h.withinSlack (d := fun _ => d) s fun _ _ _ _ => rfl⟩
+theorem Holds.slack (h : t.Holds C) (d s ties) : t.Replies C (Exactlearn.slack d s ties) (t.slack d s ties) :=
+  ⟨h, fair_contrastive, fun _ => h.withinSlack (d := fun _ => d) s ties fun _ _ _ _ => rfl⟩
 
-def minimumDistance (t : Table X L) (d : Distance X) := t.slack d 0
+def rootSlack (t : Table X L) (d : Distance X) (s : Nat) (ties : Ties X) : List Priced :=
+  each t.columns fun x => t.tied ties x fun a y => force (d x.x y.x) fun far =>
+    t.clear (t.ring fun z => pick (decide (RootWithin far (d x.x z.x) s)) 1 0) a 1
 
-theorem Holds.minimumDistance (h : t.Holds C) (d) : t.Replies C (Exactlearn.minimumDistance d) (t.minimumDistance d) :=
-  h.slack d 0
+theorem Holds.rootSlack (h : t.Holds C) (d s ties) : t.Replies C (Exactlearn.rootSlack d s ties) (t.rootSlack d s ties) := by
+  refine ⟨h, fair_contrastive, fun _ => .each (·.x) (fun x mem => h.tied mem rfl fun y _ c hc _ => ?_) h.instances⟩
+  rw [force_eq, h.clear (d := fun z => pick (decide (RootWithin (d x.x y.x) (d x.x z) s)) 1 0) (fun _ _ => rfl) _ _ c hc]
+  refine forall_congr' fun z => imp_congr_right fun _ => ?_
+  by_cases within : RootWithin (d x.x y.x) (d x.x z) s <;> simp [within]
 
-def noise (t : Table X L) (d : Distance X) (g : Nat) : List Priced :=
+def minimumDistance (t : Table X L) (d : Distance X) (ties : Ties X) := t.slack d 0 ties
+
+theorem Holds.minimumDistance (h : t.Holds C) (d ties) :
+    t.Replies C (Exactlearn.minimumDistance d ties) (t.minimumDistance d ties) :=
+  h.slack d 0 ties
+
+def noise (t : Table X L) (d : Distance X) (g : Nat) (ties : Ties X) : List Priced :=
   each t.columns fun x =>
     let ring := t.ring fun z => d x.x z.x
-    t.contrasts x fun a y => Nat.lor (force (d x.x y.x) (t.clear ring a)) <| union ring fun z =>
+    t.tied ties x fun a y => Nat.lor (force (d x.x y.x) (t.clear ring a)) <| union ring fun z =>
       pick (Nat.ble (d z.2.x y.x) g) (minus (force z.1 (t.clear ring a)) (z.2.cell a)) 0
 
-theorem Holds.noise (h : t.Holds C) (d g) : t.Replies C (Exactlearn.noise d g) (t.noise d g) := by
-  refine ⟨h, fair_contrastive, fun _ => .each (·.x) (fun x mem => h.contrasts mem rfl ?_) h.instances⟩
+theorem Holds.noise (h : t.Holds C) (d g ties) : t.Replies C (Exactlearn.noise d g ties) (t.noise d g ties) := by
+  refine ⟨h, fair_contrastive, fun _ => .each (·.x) (fun x mem => h.tied mem rfl ?_) h.instances⟩
   intro y hy c hc differs
   have clear (radius) := h.clear (d := d x.x) (fun _ _ => rfl) (c x.x) radius c hc
   generalize t.clear _ _ = within at clear
@@ -248,13 +285,14 @@ theorem exists_radius (d : X → Nat) (r) : ∃ r' ∈ t.radii d, r' ≤ r ∧ �
         List.forall_mem_cons.2 ⟨by omega, fun z hz le => by have := largest z hz le; omega⟩⟩
     · exact ⟨r', mem_enter (.inr mem), le, List.forall_mem_cons.2 ⟨by omega, largest⟩⟩
 
-def proximity (t : Table X L) (d : Distance X) : List Priced :=
-  gather t.columns fun x => each (t.radii (d x.x)) fun r => t.contrasts x fun _ y => pick (Nat.ble (d x.x y.x) r) t.full 0
+def proximity (t : Table X L) (d : Distance X) (ties : Ties X) : List Priced :=
+  gather t.columns fun x => each (t.radii (d x.x)) fun r => t.tied ties x fun _ y => pick (Nat.ble (d x.x y.x) r) t.full 0
 
-theorem Holds.proximity (h : t.Holds C) (d) : t.Replies C (Exactlearn.proximity d) (t.proximity d) := by
+theorem Holds.proximity (h : t.Holds C) (d ties) : t.Replies C (Exactlearn.proximity d ties) (t.proximity d ties) := by
   have shows {S x} (mem : x ∈ t.columns) (r r') (same : ∀ y ∈ t.columns, d x.x y.x ≤ r' ↔ d x.x y.x ≤ r) :
-      t.Shows C (Exactlearn.proximity d) S (x.x, r) (t.contrasts x fun _ y => pick (Nat.ble (d x.x y.x) r') t.full 0) :=
-    h.contrasts mem rfl fun y hy c hc _ => by by_cases near : d x.x y.x ≤ r <;> simp [same y hy, near, h.bit hc]
+      t.Shows C (Exactlearn.proximity d ties) S (x.x, r)
+        (t.tied ties x fun _ y => pick (Nat.ble (d x.x y.x) r') t.full 0) :=
+    h.tied mem rfl fun y hy c hc _ => by by_cases near : d x.x y.x ≤ r <;> simp [same y hy, near, h.bit hc]
   refine ⟨h, fair_contrastive, fun S => ?_⟩
   simp only [Table.proximity, gather_eq, each_eq]
   refine ⟨List.forall_mem_flatMap.2 fun _ mem => List.forall_mem_map.2 fun r _ => ⟨_, shows mem r r fun _ _ => .rfl⟩,
@@ -293,7 +331,7 @@ def dynamicMetric (t : Table X L) (S : Nat) : List Choice :=
 theorem Holds.dynamicMetric (h : t.Holds C) : t.Presents C Exactlearn.dynamicMetric false t.dynamicMetric := by
   refine ⟨h, fair_contrastive, fun S sub => ?_⟩
   simp only [Table.dynamicMetric, each_eq, List.map_map, Function.comp_def, priced_of, List.map_id']
-  refine h.withinSlack (d := disagreement) 0 fun x hx y hy => ?_
+  refine h.withinSlack (d := disagreement) 0 .any fun x hx y hy => ?_
   rw [count_eq, ← h.size_members fun i hi => sub i (by simp at hi; exact hi.1)]
   refine congrArg Exactlearn.size (funext fun c => ?_)
   by_cases hc : C c
