@@ -15,7 +15,7 @@ from certificates.forging import claiming
 from certificates.test_accepted import family
 from certificates.test_wider import NECKLACES, Pairs
 from exactlearn.certificates import teaching
-from exactlearn.certificates.lean import replies, rivals
+from exactlearn.certificates.lean import means, replies, rivals
 from exactlearn.core.errors import InputError, TooLarge
 from exactlearn.measures.expressions import measure_of
 from lean.running import STANDARD_AXIOMS, axioms, translated
@@ -148,3 +148,11 @@ def test_other_means_and_long_proofs_are_refused(tmp_path, monkeypatch):
         with pytest.raises(TooLarge, match="over 5 replies"):
             el.Certificate(document_of(cls, measure)).to_lean(tmp_path)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_long_mean_is_refused_before_its_search(tmp_path, monkeypatch):
+    document = document_of("mastermind:3,3", "mean(guesses)")
+    monkeypatch.setattr(replies, "MAX_STEPS", len(document["adversary"]))
+    monkeypatch.delattr(means.Totals, "prove")
+    with pytest.raises(TooLarge, match="steps"):
+        el.Certificate(document).to_lean(tmp_path)

@@ -102,6 +102,12 @@ def test_a_users_file_is_never_replaced(name, is_exported, tmp_path):
     assert contents(tmp_path) == before
 
 
+def test_a_file_in_the_place_of_the_library_is_found_before_the_solve(tmp_path):
+    (tmp_path / "Exactlearn").touch()
+    done = run("solve", "monomials:2", "mq", "--lean", tmp_path)
+    assert (done.exit_code, done.stdout) == (2, "") and "Exactlearn cannot be written" in done.stderr
+
+
 def test_the_commands(tmp_path):
     file, folder = tmp_path / "proof.json", tmp_path / "project"
     done = run("solve", "monomials:2", "mq", "--json", "--certificate", file, "--lean", folder)

@@ -149,4 +149,6 @@ def test_names_stay_text(lean):
     cls = el.ConceptClass([[0, 0], [0, 1], [1, 0], [1, 1]])
     document = el.solve(cls, "cs_min", "discrete").certificate().document
     document["names"] = {"class": names[1], "concepts": names, "instances": names[:2], "labels": names[2:]}
-    lean.accepts([translated(document)])
+    listed = el.solve(cls, "mean(cs_min(ties=first))", "discrete").certificate().document
+    listed["names"] = document["names"] | {"queries": names, "measure": names[0]}
+    lean.accepts([translated(document), translated(listed)])

@@ -68,7 +68,7 @@ class Certificate:
             folder: Where to write. Only what an earlier export wrote there, and nobody changed, is replaced.
             compiled: Check by compiled code, which is faster, and adds Lean's compiler to what is trusted.
             by_name: Name the family, if the Lean library defines it. Otherwise the theorem shows the matrix.
-            time_limit: Seconds for checking the certificate and translating it. By default only the check has a limit.
+            time_limit: Seconds for checking the certificate and translating it. The default is at least 120.
         """
         from exactlearn.certificates.lean.exporting import export
 

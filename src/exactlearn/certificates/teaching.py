@@ -12,7 +12,7 @@ from exactlearn.measures.progress import Progress
 from exactlearn_solvers.bits.sets import planes_of
 from exactlearn_solvers.games.game import Permutations
 
-WITHOUT_SYMMETRY = 2**22  # The patience with a plain cover, which the Lean checker reads too.
+WITHOUT_SYMMETRY = 2**22  # The patience with a plain cover.
 PATIENCE = 10_000  # The checker is slower than the search, so a case is split sooner.
 
 

@@ -41,7 +41,7 @@ class Adversary:
     """Where the certificate is wrong, so is a step, and Lean rejects it."""
 
     def __init__(self, document: dict[str, Any], replies: Replies, lower: int) -> None:
-        self.replies, self.game, self.steps = replies, replies.game, Steps()
+        self.replies, self.game, self.steps = replies, replies.game, Steps(replies.game.meter)
         self.serves = inside if self.game.is_monotone else eq
         self.can_count = self.game.is_monotone and not self.game.counts_mistakes
         side = Side(document.get("adversary", []), document.get("symmetries", []), self.serves)
@@ -136,6 +136,9 @@ class Answers:
         self.game.meter.check()
         if size(step.members & ~self.members) > step.spare:
             return {}
+        if self.game.is_monotone and not step.spare:
+            found = self.adversary.replies.keeping(step.members)
+            return {q: j for q, j in found if q in self.missing and self.bound <= step.bound + self.table[q][j][0]}
         return {
             query: j
             for query in self.missing

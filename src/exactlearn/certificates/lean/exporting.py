@@ -1,7 +1,6 @@
 """From a certificate to a Lean project."""
 
 import os
-from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,8 @@ from exactlearn.core.errors import InputError
 from exactlearn.core.paths import FilePath
 from exactlearn.measures.measure import Measure
 from exactlearn_solvers.runtime.limits import LimitReached
+
+DEFAULT_SECONDS = 120  # Without symmetry a proof can be far longer than its certificate.
 
 
 def prepare(folder: Path, measure: Measure) -> list[Path]:
@@ -38,8 +39,8 @@ def export(
         raise InputError(f"the certificate is rejected: {verdict.detail}")
     meter = proof.game.meter
     meter.place = "the translation to Lean"
-    if time_limit is None:  # Without symmetry a proof can be far longer than its certificate. Its size has a limit.
-        meter.seconds = inf
+    if time_limit is None:
+        meter.seconds = max(meter.seconds, DEFAULT_SECONDS)
     try:
         theorem = claims.theorem(document, proof.game, compiled, by_name)
     except checker.Stopped as stop:

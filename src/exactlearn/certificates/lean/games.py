@@ -8,7 +8,7 @@ from exactlearn.certificates.lean.adversary import Adversary
 from exactlearn.certificates.lean.replies import Choice, Replies
 from exactlearn.certificates.lean.strategy import Strategy
 from exactlearn.certificates.lean.subject import MARGINS, Subject, has_roots
-from exactlearn.certificates.lean.syntax import CHECKS_AT_ONCE, Source, digits, listed, raw
+from exactlearn.certificates.lean.syntax import CHECKS_AT_ONCE, Source, listed, raw
 
 PLAIN = {  # The library's name for the game of each measure.
     "mq": "membership",
@@ -107,5 +107,5 @@ def _present(source: Source, replies: Replies, computed: str, right: str) -> str
 
 def _packed(choice: Choice, count: int) -> str:
     free = next((j for j, (cost, _) in enumerate(choice) if not cost), len(choice))
-    bits = digits([(kept, 1 << count) for _, kept in choice])
+    bits = sum(kept << count * j for j, (_, kept) in enumerate(choice))
     return f"Choice.packed {' '.join(map(raw, (count, len(choice), free, bits)))}"

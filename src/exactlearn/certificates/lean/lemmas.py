@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from exactlearn.certificates.checker import set_of
+from exactlearn.certificates.checker import GameDefinition, set_of
+
+Move = dict[str, list[int]]
 
 
 @dataclass(frozen=True)
@@ -19,18 +21,18 @@ class Side:
 
 @dataclass(frozen=True)
 class Image:
-    """A lemma with its concepts moved: first by `moves[0]`, and so on. Each move lists the image of each row."""
+    """A lemma with its concepts moved: first by `moves[0]`, and so on. Each move is one of the symmetries."""
 
     side: Side
     given: dict[str, Any]
-    moves: tuple[list[int], ...] = ()
+    moves: tuple[Move, ...] = ()
 
     @staticmethod
-    def of(side: Side, given: dict[str, Any], moves: tuple[list[int], ...] = ()) -> "Image":
+    def of(side: Side, given: dict[str, Any], moves: tuple[Move, ...] = ()) -> "Image":
         """A lemma of the rule `image` is read as its child, moved."""
         if given["rule"] != "image":
             return Image(side, given, moves)
-        own = tuple(side.symmetries[place]["concepts"] for place in given.get("symmetries", []))
+        own = tuple(side.symmetries[place] for place in given.get("symmetries", []))
         peers = [side.lemmas[place] for place in given.get("children", [])]
         for peer in peers:
             if peer["bound"] == given["bound"] and Image(side, peer, own).members == set_of(given["set"]):
@@ -47,15 +49,25 @@ class Image:
 
     def moved(self, rows: list[int]) -> int:
         for move in self.moves:
-            rows = [move[row] for row in rows]
+            rows = list(map(move["concepts"].__getitem__, rows))
         return set_of(rows)
+
+    def query(self, game: GameDefinition) -> int:
+        """The place of the lemma's query, moved."""
+        x, radius = self.given["query"], self.given.get("radius", 0)
+        for move in self.moves:
+            if "queries" in move:
+                x, radius = game.queries[move["queries"][game.queries.index((x, radius))]]
+            else:
+                x = move["concepts" if game.asks_concepts else "instances"][x]
+        return game.queries.index((x, radius))
 
     def children(self, parts: Iterable[int], is_strong: Callable[[int], bool]) -> list["Image"]:
         """Its children of a strong enough bound, and each image of one that serves another of these parts."""
         side, given = self.side, self.given
         own = [side.lemmas[place] for place in given.get("children", [])]
         found = [Image.of(side, child, self.moves) for child in own if is_strong(child["bound"])]
-        if not (generators := [side.symmetries[place]["concepts"] for place in given.get("symmetries", [])]):
+        if not (generators := [side.symmetries[place] for place in given.get("symmetries", [])]):
             return found
         unserved = {part for part in parts if not any(side.serves(child.members, part) for child in found)}
         for child in found:  # It grows.

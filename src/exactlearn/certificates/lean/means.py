@@ -45,6 +45,7 @@ def prove_mean(document: dict[str, Any], subject: Subject) -> tuple[str, str]:
 
     lower, upper = Fraction(document["lower"]), Fraction(document["upper"])
     least, most = ceil(lower * sum(totals.weights)), floor(upper * sum(totals.weights))
+    totals.foresee(document.get("adversary", []), document.get("symmetries", []), least)
     strategy, adversary = totals.strategy(document.get("strategy", [])), totals.adversary(least)
     source.define_steps("lines", [Step(0, slack, 0, 0) for slack in totals.slacks])
     source.define_steps("strategy", _search_tree(sorted(strategy)))
@@ -74,11 +75,12 @@ class Totals:
         self.game, self.weights, self.win = game, weights, game.given.get("win")
         self.weight = size if set(weights) == {1} else cache(lambda S: sum(map(weights.__getitem__, rows_of(S))))
         self.cells = [[cell for a, cell in game.labels.at(x).items() if a != self.win] for x in range(game.m)]
+        self.checks = sum(map(len, self.cells))  # In a step.
         self.slacks = self._slacks()
         self.by_weight = cache(lambda w: max(w, *(a * w - slack for a, slack in enumerate(self.slacks))))
         self.proved: dict[int, int] = {}
         self.exact: set[int] = set()
-        self.work = Steps()
+        self.work = Steps(game.meter)
 
     def is_done(self, members: int) -> bool:
         return size(members) <= (self.win is None)
@@ -93,6 +95,7 @@ class Totals:
             queries |= {1 << row: labels.index(self.win) for row, labels in enumerate(self.game.matrix)}
         sets = [] if self.is_done(self.game.everyone) else [self.game.everyone]
         for members in sets:  # It grows.
+            self.game.meter.check()
             sets += [part for part in self.parts(members, queries.get(members, 0)) if part != members]
         totals: dict[int, int] = {}
         for members in reversed(sets):
@@ -126,7 +129,7 @@ class Totals:
         """Raise the set's bound to what is wanted, or else to its total."""
         if (known := self.at_least(members, self.proved)) >= wanted or members in self.exact:
             return known
-        self.work.charge(sum(map(len, self.cells)))
+        self.work.charge(self.checks, len(self.proved))
         weight, best = self.weight(members), wanted
         glances = {parts: [self.at_least(part, self.proved) for part in parts] for parts in self.splits(members)}
         for parts, bounds in sorted(glances.items(), key=lambda entry: sum(entry[1])):
@@ -139,6 +142,24 @@ class Totals:
             self.exact.add(members)
         self.proved[members] = best
         return best
+
+    def foresee(self, lemmas: list[dict[str, Any]], symmetries: list[dict[str, Any]], least: int) -> None:
+        """Refuse before a long search. It meets about each image of each lemma that says more than the plain bound."""
+        if self.at_least(self.game.everyone, {}) >= least:
+            return
+        found = set()
+        for lemma in lemmas:
+            weight = self.weight(set_of(lemma["set"]))
+            if int(lemma["bound"]) + (self.win is not None) * weight > self.by_weight(weight):
+                found.add(tuple(sorted(lemma["set"])))
+        pending, moves = list(found), [symmetry["concepts"].__getitem__ for symmetry in symmetries]
+        while pending:
+            self.game.meter.check()
+            self.work.require_room(len(found) * self.checks, len(found))
+            rows = pending.pop()
+            images = {tuple(sorted(map(move, rows))) for move in moves} - found
+            found |= images
+            pending += images
 
     def adversary(self, least: int) -> list[Step]:
         """Only the bounds that the claim needs. The largest sets come first, so each is asked once for its most."""

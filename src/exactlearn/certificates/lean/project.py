@@ -41,9 +41,10 @@ def files(folder: Path) -> list[Path]:
 
 def require_free(folder: Path) -> None:
     """Refuse a folder that cannot be written, or in which something of the user's would be lost or built instead."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
-        raise InputError(f"{folder} cannot be written: name a folder that is new, or is not read-only")
+    for place in sorted({file.parent for file in files(folder)}):
+        nearest = next(path for path in (place, *place.absolute().parents) if os.path.lexists(path))
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+            raise InputError(f"{place} cannot be written: name a folder that is new, or is not read-only")
     ours = _unchanged(folder)
     for file in (*files(folder), folder / "lakefile.lean"):
         if os.path.lexists(file) and file not in ours:

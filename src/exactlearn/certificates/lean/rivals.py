@@ -16,7 +16,6 @@ from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.measures.dimension import class_group
 from exactlearn_solvers.games.game import Permutations
 from exactlearn_solvers.runtime.limits import Limits
-from exactlearn_solvers.symmetry.groups import stabiliser
 
 TRIAL, SPLIT, IMAGE = ((rule, 3) for rule in range(3))
 PATIENCE = 4  # A case is split if trying its samples would cost more than this many passes over the matrix.
@@ -27,7 +26,7 @@ class Rivals:
 
     def __init__(self, game: checker.GameDefinition, hard: int) -> None:
         self.game, self.hard = game, hard
-        self.steps = Steps()
+        self.steps = Steps(game.meter)
         self.moves: dict[Step, int] = {}
         self.places: dict[tuple[int, int, int], int] = {}  # Of the step for a set of rivals, a bound and a row.
 
@@ -48,6 +47,8 @@ class Rivals:
 
     def prove(self, rivals: int, most: int, row: int, group: Permutations, point: int) -> None:
         """Add the step, and its images under the group. Those of its elements that fix the point keep the case."""
+        from exactlearn_solvers.symmetry.groups import stabiliser
+
         own = stabiliser(group, group, point) if len(group) else group
         if not self.try_samples(rivals, most, row, is_hasty=len(own) > 0):
             cells = self.cells(row)

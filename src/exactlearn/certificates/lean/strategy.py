@@ -14,7 +14,7 @@ class Strategy:
     """Where the certificate is wrong, so is a step, and Lean rejects it."""
 
     def __init__(self, document: dict[str, Any], replies: Replies, upper: int) -> None:
-        self.replies, self.game, self.steps = replies, replies.game, Steps()
+        self.replies, self.game, self.steps = replies, replies.game, Steps(replies.game.meter)
         self.serves = (lambda members, part: inside(part, members)) if self.game.is_monotone else eq
         side = Side(document.get("strategy", []), document.get("symmetries", []), self.serves)
         self.solve(
@@ -37,8 +37,7 @@ class Strategy:
             return self.ask(members, bound, lemma.children([], lambda own: own < bound), self.promising(members))
         asked = given["query"], given.get("radius", 0)
         parts = [lemma.moved(rows_of(part)) for part in self.game.replies(asked, set_of(given["set"])).values()]
-        queries = self.promising(members) if lemma.moves else [self.game.queries.index(asked)]
-        return self.ask(members, bound, lemma.children(parts, lambda own: own < bound), queries)
+        return self.ask(members, bound, lemma.children(parts, lambda own: own < bound), [lemma.query(self.game)])
 
     def promising(self, members: int) -> list[int]:
         """The queries that rule out a concept, those that leave the least first."""

@@ -12,7 +12,9 @@ def command(
     folder: Annotated[Path, Argument(help="Where to write the project.")],
     compiled: Compiled = False,
     matrix: Annotated[bool, Option("--matrix", help="Show the matrix, even if it is that of a family.")] = False,
-    time_limit: Annotated[float | None, Option(help="Seconds for checking and translating the certificate.")] = None,
+    time_limit: Annotated[
+        float | None, Option(help="Seconds to check and translate it. By default 120 or more.")
+    ] = None,
 ) -> None:
     """Write a certificate as a Lean theorem, which `lake build` checks."""
     from exactlearn.certificates.certificate import Certificate

@@ -54,6 +54,7 @@ def command(
     if lean is not None:
         from exactlearn.certificates.lean import exporting
 
+        lean = lean.expanduser()
         outputs += exporting.prepare(lean, asked)
     elif compiled:
         raise InputError("--compiled applies only with --lean")
