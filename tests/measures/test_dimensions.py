@@ -14,6 +14,8 @@ from hypothesis import given, settings
 import brute_force_dimensions as brute
 import exactlearn as el
 from exactlearn import families
+from exactlearn_solvers.dimensions.compression import Samples
+from exactlearn_solvers.dimensions.scheme_walk import walked
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.sat.no_clash import at_most, teacher_within
 from exactlearn_solvers.sat.solving import projections
@@ -21,6 +23,15 @@ from generators import matrices
 from registered import DIMENSIONS
 
 KNOWN = list(csv.DictReader((Path(__file__).parent / "dimensions.csv").read_text().splitlines()))
+MEMORY = 2**28
+
+
+def finished(search, patience=float("inf")):
+    try:
+        while patience > 0:
+            patience -= next(search)
+    except StopIteration as done:
+        return done.value
 
 
 def check_witness(cls, result):
@@ -128,12 +139,12 @@ def test_nctd_of_the_power_set_is_half_its_rtd(n):
 @settings(max_examples=40)
 def test_sat_alone_finds_nctd(matrix):
     value, table = brute.nctd(matrix), np.array(matrix)
-    assert teacher_within(table, value, Limits()).sum(axis=1).max() <= value
-    assert value == 0 or teacher_within(table, value - 1, Limits()) is None
+    assert finished(teacher_within(table, value, MEMORY)).sum(axis=1).max() <= value
+    assert value == 0 or finished(teacher_within(table, value - 1, MEMORY)) is None
     if table.max() <= 1:
         value = brute.nctd(matrix, positive=True)
-        assert not (teacher_within(table, value, Limits(), table == 1) > table).any()
-        assert value == 0 or teacher_within(table, value - 1, Limits(), table == 1) is None
+        assert not (finished(teacher_within(table, value, MEMORY, table == 1)) > table).any()
+        assert value == 0 or finished(teacher_within(table, value - 1, MEMORY, table == 1)) is None
 
 
 WIDER = list(csv.DictReader((Path(__file__).parents[1] / "known_values_wider.csv").read_text().splitlines()))
@@ -187,6 +198,87 @@ def test_the_positive_label_is_known_by_name_even_to_a_store(tmp_path):
     for labels in ((1, 2), ("cat", "dog")):
         with pytest.raises(el.InputError, match=r"which label .* is positive"):
             el.solve(np.where(np.eye(4, 3), *labels), POSITIVE)
+
+
+def symmetric_class(seed, width, most):
+    """The rotations of a few random rows, perhaps with their complements or a third label."""
+    rng = np.random.default_rng(seed)
+    while True:
+        rows = rng.integers(0, 3 if seed % 5 == 4 else 2, (rng.integers(1, 5), width))
+        rows = np.vstack([rows, 1 - rows]) if seed % 5 == 0 else rows
+        rows = np.unique(np.vstack([np.roll(rows, turn, axis=1) for turn in range(width)]), axis=0)
+        if 2 < len(rows) <= most:
+            return el.ConceptClass(rows)
+
+
+@pytest.mark.parametrize("measure", ["nctd", POSITIVE])
+def test_symmetric_teachers_and_the_concepts_below(measure, monkeypatch):
+    """The kernels find nothing, and the plain search is slow, so that symmetry has to work from the first step."""
+    from exactlearn.measures.dimensions import nctd
+    from exactlearn_solvers.dimensions import no_clash
+    from exactlearn_solvers.sat import no_clash as sat
+
+    symmetric = []
+
+    def slowed(table, most, memory, allowed=None, group=None):
+        yield from [nctd.TURN] * (2 if group is None else 0)
+        found = yield from teacher_within(table, most, memory, allowed, group)
+        symmetric.append(group is not None and found is not None)
+        return found
+
+    monkeypatch.setattr(sat, "teacher_within", slowed)
+    for kernel in ("no_clash_teacher", "positive_teacher"):
+        monkeypatch.setattr(no_clash, kernel, lambda *_: np.zeros((0, 1), np.uint64))
+    for seed in range(20):
+        cls = symmetric_class(seed, 3 + seed % 2, 8)
+        if measure == "nctd" or cls.matrix.max() == 1:
+            result = el.solve(cls, measure)
+            assert result.value == brute.nctd(list(map(tuple, cls.matrix.tolist())), positive=measure == POSITIVE)
+            check_witness(cls, result)
+    assert any(symmetric)
+
+
+@pytest.mark.parametrize(("name", "measure", "value"), [
+    ("power_set:8", "nctd", 4), ("group_testing:9,3", POSITIVE, 3), ("halfspaces:3", "compression", 2),
+])  # fmt: skip
+def test_slow_searches_end_with_a_certificate(name, measure, value):
+    result = el.solve(cls := families.parse(name)[0], measure)
+    assert result.value == value
+    check_witness(cls, result)
+    assert el.check(result.certificate())
+
+
+@pytest.mark.parametrize("measure", ["compression", UNLABELLED])
+def test_walks_to_schemes_from_the_first_step(measure, monkeypatch):
+    monkeypatch.setattr("exactlearn_solvers.sat.compression.HEAD_START", 0)
+    for seed in (0, 1, 2, 3, 5, 6, 7, 8):
+        cls = symmetric_class(seed, 3, 8)
+        result = el.solve(cls, measure)
+        assert result.value == brute.compression(cls.matrix.tolist(), measure != UNLABELLED)
+        check_witness(cls, result)
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_walk_returns_only_whole_schemes(labelled):
+    found = 0
+    for seed in (0, 1, 2, 3, 5, 6, 7, 8):
+        table = symmetric_class(seed, 5 + seed % 2, 24).codes
+        samples = Samples(table, 2, labelled)
+        for most in (1, 2, 3):
+            scheme = finished(walked(samples, most, MEMORY, 2**16), patience=10_000)
+            found += scheme is not None
+            for sample in brute.samples_of(table.tolist()) if scheme else ():
+                cells = sum(1 << 2 * x + label for x, label in sample)
+                assert any(not cells & ~scheme.get(key, 0) for key in samples.keys(cells, most))
+    assert found >= 8
+
+
+def test_stars_of_equal_cells_from_the_first_step(monkeypatch):
+    monkeypatch.setattr("exactlearn.measures.dimension.SYMMETRY_COST", 0)
+    for seed in range(20):
+        result = el.solve(cls := symmetric_class(seed, 5 + seed % 3, 40), "star")
+        assert result.value == brute.value(cls.matrix, "star")
+        check_witness(cls, result)
 
 
 @pytest.mark.parametrize(("count", "most"), [(0, 0), (3, 0), (5, 1), (6, 3), (2, 4)])

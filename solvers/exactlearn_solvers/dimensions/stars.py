@@ -17,7 +17,7 @@ BYTES_PER_CANDIDATE = 5
 
 @kernel
 def largest_star(cells: Words, progress: Ints) -> Ints:
-    """Return the cells of a largest star.
+    """Return the cells of a largest star, or none if it is no larger than the lower bound given.
 
     With d cells chosen, `inside[d]` are the rows in all of them and `near[d]` those that miss just one. The first
     `counts[d]` of `listed[d]` could be added. They are tried from the largest down, but for those coloured.
@@ -32,7 +32,7 @@ def largest_star(cells: Words, progress: Ints) -> Ints:
         listed[-1, cell], states[-1, cell] = cell, OPEN  # The last row serves as the root's parent.
         for word in range(words):
             inside[0, word] |= cells[cell, word]
-    counts[-1], depth, size, fresh = total, 0, 0, True
+    counts[-1], depth, size, found, fresh = total, 0, progress[LOWER], 0, True
     table = at(cells, 0)
     while depth >= 0 and size < progress[UPPER]:
         own, marks, rows = at(listed, depth * total), at(states, depth * total), at(inside, depth * words)
@@ -42,7 +42,7 @@ def largest_star(cells: Words, progress: Ints) -> Ints:
                 if states[depth - 1, place] == DONE:
                     continue
                 if spent(progress, words + depth):
-                    return best[:size]
+                    return best[:found]
                 cell = listed[depth - 1, place]
                 kept = _kept(table, words, cell, rows, size - depth, at(near, depth * words), at(chosen, 0), depth)
                 if kept:
@@ -69,11 +69,11 @@ def largest_star(cells: Words, progress: Ints) -> Ints:
             near[depth + 1, word] = near[depth, word] & members | rows[word] & ~members
         depth, fresh = depth + 1, True
         if depth > size:
-            size = progress[LOWER] = depth
+            size = found = progress[LOWER] = depth
             for place in range(size):
                 best[place] = chosen[place]
     progress[UPPER] = size
-    return best[:size]
+    return best[:found]
 
 
 @inner

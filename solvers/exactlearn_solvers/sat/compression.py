@@ -19,6 +19,7 @@ from math import comb
 from pysat.solvers import Glucose4
 
 from exactlearn_solvers.dimensions.compression import Samples, Scheme, Work, singles
+from exactlearn_solvers.dimensions.scheme_walk import can_walk, walked
 from exactlearn_solvers.runtime.limits import LimitReached
 from exactlearn_solvers.sat.solving import BYTES_PER_CLAUSE, CONFLICTS_PER_SLICE
 
@@ -26,6 +27,8 @@ SAMPLES_PER_ROUND = 100
 WORK_PER_CONFLICT = 40
 BYTES_PER_KEY = 400
 WORK_RATIO = 4  # How much more work a size gets than the next larger one.
+HEAD_START = 150_000
+SAT, HALVING, WALK = range(3)
 
 
 def scheme_within(samples: Samples, most: int, memory: int) -> Work[Scheme | None]:
@@ -90,34 +93,49 @@ def scheme_within(samples: Samples, most: int, memory: int) -> Work[Scheme | Non
 
 def narrowing(
     samples: Samples, lower: int, upper: int, memory: int, check: Callable[[], None]
-) -> Iterator[tuple[int, int, Scheme | None]]:
+) -> Iterator[tuple[int, int, Scheme | None] | None]:
     """Yield ever closer bounds, with any scheme that achieves the upper one. That must start at log2 of the rows.
 
-    The sizes take turns, so that a hard one does not keep a stopped search from its upper bound.
+    The searches take turns, so that a hard size does not keep a stopped search from its upper bound. Once they have
+    proved slow, None is yielded, and then a walk per size joins them.
     """
     width, memory = samples.table.shape[1], memory // 2
-    searches = {size: scheme_within(samples, size, memory >> size - lower) for size in range(lower, upper)}
-    spent = {size: comb(width, size) for size in searches}
-    halving = upper + 1
-    searches[halving], spent[halving] = samples.halving(memory // (BYTES_PER_KEY + 64 * width)), 0
+    most_keys = memory // (BYTES_PER_KEY + 64 * width)
+    searches = {(SAT, size): scheme_within(samples, size, memory >> size - lower) for size in range(lower, upper)}
+    spent = {(SAT, size): comb(width, size) for size in range(lower, upper)}
+    searches[HALVING, upper], spent[HALVING, upper] = samples.halving(most_keys), 0
     best, stopped = None, LimitReached("the scheme outgrew the memory limit")
+    work, may_walk = 0, can_walk(samples)
+
+    def cost(name: tuple[int, int]) -> int:
+        kind, size = name
+        if kind == WALK:
+            return spent[name] << max(size - lower - 1, 0)
+        return spent[name] * WORK_RATIO ** (size - lower if kind == SAT else 1)
+
     while lower < upper or best is None:
-        sizes = [size for size in searches if lower <= size < upper or (size == halving and best is None)]
-        if not sizes:
+        if may_walk and work >= HEAD_START:
+            yield None
+            may_walk, sizes = False, range(max(lower, 1), upper)
+            for size in sizes:
+                searches[WALK, size], spent[WALK, size] = walked(samples, size, memory // len(sizes), most_keys), 0
+        names = [name for name in searches if (best is None if name[0] == HALVING else lower <= name[1] < upper)]
+        if not names:
             raise stopped
-        size = min(sizes, key=lambda size: spent[size] * WORK_RATIO ** (1 if size == halving else size - lower))
+        kind, size = name = min(names, key=cost)
         try:
             for _ in range(16):
                 check()
-                spent[size] += next(searches[size])
+                spent[name] += (step := next(searches[name]))
+                work += step
             continue
         except StopIteration as done:
             if done.value is not None:
                 best, upper = done.value, max(key.bit_count() for key in done.value)
-            elif size != halving:
+            elif kind == SAT:
                 lower = size + 1
         except LimitReached as error:
-            check()  # Only a lack of memory leaves the other sizes a chance.
+            check()  # Only a lack of memory leaves the other searches a chance.
             stopped = error
-        del searches[size]
+        del searches[name]
         yield lower, upper, best

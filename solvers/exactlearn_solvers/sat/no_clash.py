@@ -3,6 +3,9 @@
 Variable 1 + r·n + x, for n columns, says that row r samples column x. The clauses say that
 - a row samples no column that it is not allowed, and `at_most` k of the others, with new variables row by row;
 - of any two rows, one samples a column on which they differ.
+
+A teacher that a group keeps has one variable per orbit of such pairs (r, x), and clauses for one row of each orbit.
+That formula is far smaller. A model is a teacher like any other, but a refutation proves nothing of the class.
 """
 
 from itertools import pairwise, product
@@ -13,9 +16,15 @@ from numpy.typing import NDArray
 from pysat.solvers import Cadical153
 
 from exactlearn_solvers.bits.sets import pack
-from exactlearn_solvers.runtime.limits import LimitReached, Limits
-from exactlearn_solvers.sat.solving import BYTES_PER_CLAUSE, Clauses, satisfiable
+from exactlearn_solvers.dimensions.compression import Work
+from exactlearn_solvers.games.game import Permutations
+from exactlearn_solvers.runtime.limits import LimitReached
+from exactlearn_solvers.sat.solving import BYTES_PER_CLAUSE, CONFLICTS_PER_SLICE, Clauses
+from exactlearn_solvers.symmetry.groups import point_orbits
 
+Flags = NDArray[np.bool_]
+WORK_PER_CLAUSE, WORK_PER_ROW, WORK_PER_CONFLICT = 3, 40, 40  # About as many microseconds.
+FIRST_PATIENCE = 50_000
 CLASHES_PER_ROW = 64  # How many of a row's clashes, nearest first, become clauses in one round.
 
 
@@ -35,35 +44,75 @@ def at_most(literals: list[int], most: int, top: int) -> tuple[Clauses, int]:
 
 
 def teacher_within(
-    table: NDArray[Any], most: int, limits: Limits, allowed: NDArray[np.bool_] | None = None
-) -> NDArray[np.bool_] | None:
+    table: NDArray[Any], most: int, memory: int, allowed: Flags | None = None, group: Permutations | None = None
+) -> Work[Flags | None]:
     """Return samples of at most `most` columns that do not clash, or None if there are none.
 
+    They are kept by the `group`, which must keep the table and `allowed`. It acts on the rows, and then the columns.
     A pair of rows gets its clause only once it has clashed.
     """
-    sampled = np.arange(1, table.size + 1).reshape(table.shape)
-    samples, top = np.zeros(table.shape, bool), table.size
+    count, width = table.shape
+    leaders, sampled = np.arange(count), np.arange(1, table.size + 1).reshape(table.shape)
+    if group is not None:
+        leaders = point_orbits(group, 0, count)
+        on_pairs = group[:, :count, None] * width + group[:, None, count:] - count
+        sampled = 1 + point_orbits(on_pairs.reshape(len(group), -1), 0, table.size).reshape(table.shape)
+    allowed = np.ones(table.shape, bool) if allowed is None else allowed
+    samples, top, firsts = np.zeros(table.shape, bool), table.size, np.unique(leaders).tolist()
     with Cadical153() as solver:
 
-        def add(clauses: list[list[int]]) -> None:
+        def added(clauses: Clauses) -> int:
             solver.append_formula(clauses)
-            limits.check()
-            if solver.nof_clauses() * BYTES_PER_CLAUSE > limits.memory:
+            if solver.nof_clauses() * BYTES_PER_CLAUSE > memory:
                 raise LimitReached("the formula outgrew the memory limit")
+            return WORK_PER_CLAUSE * len(clauses)
 
-        for own, free in zip(sampled, np.ones(table.shape, bool) if allowed is None else allowed):
-            counter, top = at_most(own[free].tolist(), most, top)
-            add(counter + (-own[~free, None]).tolist())
+        for row in firsts:
+            counter, top = at_most(sampled[row, allowed[row]].tolist(), most, top)
+            yield added(counter + (-sampled[row, ~allowed[row], None]).tolist())
         while True:
             clashed, packed = False, pack(samples)
-            for row in range(1, len(table)):
-                gaps = table[:row] != table[row]
-                rivals = np.flatnonzero(~(pack(gaps) & (packed[:row] | packed[row])).any(axis=1))
+            for row in firsts:
+                others = np.flatnonzero((leaders <= row) & (np.arange(count) != row))
+                gaps = table[others] != table[row]
+                rivals = np.flatnonzero(~(pack(gaps) & (packed[others] | packed[row])).any(axis=1))
                 nearest = rivals[np.argsort(gaps[rivals].sum(axis=1), kind="stable")[:CLASHES_PER_ROW]]
-                add([sampled[[row, rival]][:, gaps[rival]].ravel().tolist() for rival in nearest])
+                clauses = [sampled[[row, others[rival]]][:, gaps[rival]].ravel().tolist() for rival in nearest]
+                yield WORK_PER_ROW + gaps.size // 256 + added(clauses)
                 clashed |= len(rivals) > 0
             if not clashed:
                 return samples
-            if not satisfiable(solver, limits):
+            answer = None
+            while answer is None:
+                solver.conf_budget(CONFLICTS_PER_SLICE)
+                before = solver.accum_stats()["conflicts"]
+                answer = solver.solve_limited(expect_interrupt=True)
+                yield WORK_PER_CONFLICT * (solver.accum_stats()["conflicts"] - before) + top // 4
+            if not answer:
                 return None
             samples = np.isin(sampled, solver.get_model())
+
+
+def symmetric_teacher(
+    table: NDArray[Any], most: int, memory: int, allowed: Flags | None, groups: list[Permutations]
+) -> Work[Flags | None]:
+    """Try each group in turn, with ever more patience. Those that fail leave the list. None proves nothing."""
+    patience = FIRST_PATIENCE
+    while groups:
+        place = 0
+        while place < len(groups):
+            search, work = teacher_within(table, most, memory, allowed, groups[place]), 0
+            try:
+                while work < patience:
+                    yield (step := next(search))
+                    work += step
+                place += 1
+                continue
+            except StopIteration as done:
+                if done.value is not None:
+                    return done.value
+            except LimitReached:  # Of memory, where another group may need less.
+                pass
+            del groups[place]
+        patience *= 4
+    return None

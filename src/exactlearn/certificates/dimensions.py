@@ -16,7 +16,7 @@ from exactlearn.certificates.teaching import unteachable
 from exactlearn.core.bounds import Bounds
 from exactlearn.measures.dimension import Dimension, DistinctColumns
 from exactlearn.measures.dimensions.compression import Compression
-from exactlearn.measures.dimensions.nctd import NoClashTeaching, PositiveNoClashTeaching
+from exactlearn.measures.dimensions.nctd import NoClashTeaching, PositiveNoClashTeaching, hardest_below
 from exactlearn.measures.dimensions.rtd import RecursiveTeaching
 from exactlearn.measures.dimensions.star import StarNumber
 from exactlearn.measures.dimensions.td import Teaching
@@ -169,7 +169,18 @@ def _clash(task: Task) -> Fields:
         return {"rule": "counting"}
     if dense := _overloaded(task):
         return {"rule": "density", "set": dense}
-    return by_resolution(task, {"set": list(range(task.claim.n))})
+    return by_resolution(task, {"set": _unteachable_below(task) or list(range(task.claim.n))})
+
+
+def _unteachable_below(task: Task) -> list[int]:
+    """A concept whose positive sample cannot rule out all those below it, with them, if the search finds one."""
+    cls, measure = task.problem.cls, task.problem.measure
+    if not isinstance(measure, PositiveNoClashTeaching):
+        return []
+    table = DistinctColumns(cls, task.limits.memory, flips=False)
+    progress = Progress(measure.name, task.limits, Bounds(task.lower - 1, len(table.columns)))
+    positive = table.codes == measure.positive_code(cls.name, table.labels)
+    return hardest_below(table, progress, positive, np.empty((0, sum(positive.shape)), np.int32))
 
 
 def _overloaded(task: Task) -> list[int]:

@@ -43,6 +43,7 @@ class Compression(Dimension):
 
     def search(self, table: DistinctColumns, progress: Progress) -> None:
         from exactlearn_solvers.dimensions.compression import Samples
+        from exactlearn_solvers.dimensions.scheme_walk import load
         from exactlearn_solvers.dimensions.shattering import shattered_set
         from exactlearn_solvers.runtime.supervision import supervised
         from exactlearn_solvers.sat.compression import narrowing
@@ -54,17 +55,21 @@ class Compression(Dimension):
             progress.report(self._by_counting(2**vc.lower, vc.lower, 2))
             vc.check()
 
-        schemes = []
+        samples, schemes = Samples(table.codes, len(table.labels), self.labelled), []
+        steps = narrowing(samples, progress.lower, progress.upper, table.memory, progress.check)
 
-        def narrow() -> None:
-            samples = Samples(table.codes, len(table.labels), self.labelled)
-            steps = narrowing(samples, progress.lower, progress.upper, table.memory, progress.check)
-            for lower, upper, scheme in steps:
+        def is_slow() -> bool:
+            for step in steps:
+                if step is None:
+                    return True
+                lower, upper, scheme = step
                 schemes.append(scheme)
                 progress.report(lower, upper)
+            return False
 
         try:
-            supervised(narrow, progress.limits, uses_z3=False)
+            while supervised(is_slow, progress.limits, uses_z3=False):
+                load()
         finally:
             if schemes and schemes[-1] is not None:
                 progress.witness = self._named(table, schemes[-1])

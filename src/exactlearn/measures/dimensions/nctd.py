@@ -1,9 +1,11 @@
 """The no-clash teaching dimension."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from exactlearn.core.errors import InputError
 from exactlearn.measures.dimension import Dimension, DistinctColumns, by_halving
@@ -11,8 +13,10 @@ from exactlearn.measures.measure import Measure, parameter, truth
 from exactlearn.measures.progress import Progress
 from exactlearn.measures.registry import register
 from exactlearn.measures.subject import Subject
+from exactlearn.measures.teaching import is_shown
 from exactlearn.measures.witnesses import TeachingMap
 from exactlearn_solvers.bits.sets import Words, pack
+from exactlearn_solvers.games.game import Permutations
 from exactlearn_solvers.runtime.limits import Limits
 
 if TYPE_CHECKING:
@@ -20,6 +24,9 @@ if TYPE_CHECKING:
 
 # The negative and the positive label. The last two are numbers that were read as text.
 OPPOSITES = ((0, 1), (-1, 1), ("false", "true"), ("no", "yes"), ("-", "+"), ("0", "1"), ("-1", "1"))
+HEAD_START = TURN = 50_000  # Of SAT, in units of about a microsecond.
+EVEN_TURNS = 40  # After so many, symmetric teachers get a smaller share, so that a long refutation loses little.
+PATIENCE, MAX_FAILURES = 2**22, 3  # The steps for the concepts below one, and how often they may run out.
 
 
 @register
@@ -91,16 +98,99 @@ class PositiveNoClashTeaching(Dimension):
 
 
 def _settle(table: DistinctColumns, progress: Progress, samples: Words, allowed: Any = None) -> None:
-    """Close by SAT the gap that the kernel left."""
+    """Close by SAT the gap that the kernel left. A slow search takes turns with one for symmetric teachers."""
     progress.witness = TeachingMap(table.samples(samples))
-    while progress.lower != progress.upper or not progress.witness.samples:
-        from exactlearn_solvers.runtime.supervision import supervised
-        from exactlearn_solvers.sat.no_clash import teacher_within
+    if is_shown(progress):
+        return
+    from exactlearn_solvers.sat.no_clash import symmetric_teacher, teacher_within
+    from exactlearn_solvers.symmetry.subgroups import subgroups
 
-        progress.check()
-        decide = partial(teacher_within, table.codes, progress.lower, progress.limits, allowed)
-        found = supervised(decide, progress.limits, uses_z3=False)
-        if found is None:
-            progress.lower += 1
-        else:
-            progress.witness, progress.upper = TeachingMap(table.samples(pack(found))), progress.lower
+    def plain_search() -> _Turns:
+        return _Turns(teacher_within(table.codes, progress.lower, table.memory, allowed), progress)
+
+    def symmetric_search() -> _Turns:
+        return _Turns(symmetric_teacher(table.codes, progress.upper - 1, table.memory // 4, allowed, groups), progress)
+
+    groups: list[Permutations] = []
+    plain, symmetric, turns = plain_search(), None, 0
+    while not is_shown(progress):
+        if plain.is_over(HEAD_START if symmetric is None else TURN * (1 if turns < EVEN_TURNS else 8)):
+            if plain.found is None:
+                progress.report(progress.lower + 1)
+                plain = plain_search()
+            else:
+                _note(table, progress, plain.found)
+        elif symmetric is None:
+            group = symmetry(table, progress, allowed)
+            if allowed is not None and hardest_below(table, progress, allowed, group):
+                plain = plain_search()
+            groups += subgroups(group, progress.check) if progress.lower < progress.upper else []
+            symmetric = symmetric_search()
+        elif groups and progress.lower < progress.upper:
+            turns += 1
+            if symmetric.is_over(TURN) and symmetric.found is not None:
+                _note(table, progress, symmetric.found)
+                symmetric = symmetric_search()
+
+
+class _Turns:
+    """A SAT search that runs for a while at a time."""
+
+    def __init__(self, search: Iterator[int], progress: Progress) -> None:
+        self.search, self.progress = search, progress
+        self.found: Any = None
+
+    def is_over(self, work: int) -> bool:
+        from exactlearn_solvers.runtime.supervision import supervised
+
+        self.progress.check()
+        return supervised(partial(self._advance, work), self.progress.limits, uses_z3=False)
+
+    def _advance(self, work: int) -> bool:
+        try:
+            while work > 0:
+                self.progress.limits.check()
+                work -= next(self.search)
+        except StopIteration as done:
+            self.found = done.value
+            return True
+        return False
+
+
+def _note(table: DistinctColumns, progress: Progress, samples: Any) -> None:
+    progress.witness = TeachingMap(table.samples(pack(samples)))
+    progress.report(upper=int(samples.sum(axis=1).max()))
+
+
+def symmetry(table: DistinctColumns, progress: Progress, allowed: Any) -> Permutations:
+    """The table's symmetries that keep what each concept may sample."""
+    from exactlearn_solvers.symmetry.automorphisms import automorphisms
+
+    if allowed is None:
+        return table.group(progress.limits)
+    count, (cells, starts, symbols) = len(allowed), table.cells
+    group = automorphisms(count, cells, starts, pack(np.ones(count, bool)), progress.limits, symbols, True)
+    return group[[np.array_equal(allowed[move[:count]][:, move[count:] - count], allowed) for move in group]]
+
+
+def hardest_below(table: DistinctColumns, progress: Progress, positive: Any, group: Permutations) -> list[int]:
+    """A concept fits every positive sample of those below it, so its own must rule them all out.
+
+    Raise the lower bound by this. If it rose, return the concept that shows it, among those below it.
+    """
+    from exactlearn_solvers.dimensions.orbital import GAVE_UP, OrbitalTeacher
+
+    teacher = OrbitalTeacher(table.rows, len(table.columns), group, progress.finish)
+    teacher.patience += PATIENCE
+    ones, leaders, hardest, failures = pack(positive), np.unique(teacher.leaders), [], 0
+    for row in leaders[np.argsort(-positive[leaders].sum(axis=1), kind="stable")].tolist():
+        below, size = ~(ones & ~ones[row]).any(axis=1), 0
+        while progress.lower < progress.upper:
+            if (size := teacher.size_for(row, below, progress.lower, is_hasty=True)) <= progress.lower:
+                break
+            progress.report(size)
+            hardest = np.flatnonzero(below).tolist()
+        failures += size == GAVE_UP
+        if failures == MAX_FAILURES or progress.lower == progress.upper:
+            break
+    return hardest
