@@ -49,7 +49,7 @@ def ours(matrix, cap):
     return result, process_time() - start
 
 
-def cp_sat(matrix):
+def cp_sat(matrix, cap):
     """A clause for each distinct set of columns on which two rows differ. Building the model is not timed."""
     from ortools.sat.python import cp_model
 
@@ -59,19 +59,20 @@ def cp_sat(matrix):
     for gap in np.unique(matrix[one] != matrix[other], axis=0):
         model.add_bool_or(asked[x] for x in np.flatnonzero(gap))
     model.minimize(sum(asked))
-    solver.parameters.num_workers, solver.parameters.max_time_in_seconds = 1, CAP
+    solver.parameters.num_workers, solver.parameters.max_time_in_seconds = 1, cap
     start = process_time()
     has_set = solver.solve(model) in (cp_model.OPTIMAL, cp_model.FEASIBLE)
     upper = round(solver.objective_value) if has_set else len(asked)
     return math.ceil(solver.best_objective_bound - 1e-6), upper, process_time() - start
 
 
-def beside_cp_sat(folder):
+def beside_cp_sat(cells, folder):
     print("| class | size | exactlearn | s | CP-SAT | s | ratio |\n|---|---|--:|--:|--:|--:|--:|")
-    for cell in CELLS:
+    for cell in cells:
         matrix = matrix_of(cell)
-        result, fast = ours(matrix, CAP)
-        command, given = [sys.executable, __file__, "--peer"], json.dumps(matrix.tolist()).encode()
+        result, fast = ours(matrix, 4 * CAP)
+        command = [sys.executable, __file__, "--peer"]
+        given = json.dumps([matrix.tolist(), max(CAP, 3 * result.seconds)]).encode()
         lower, upper, slow = json.loads(subprocess.check_output(command, input=given, env=os.environ | folder))
         assert max(lower, result.lower) <= min(upper, result.upper), cell
         theirs, more = (str(upper), "") if lower == upper else (f"{lower}..{upper}", "≥ ")
@@ -82,12 +83,14 @@ def beside_cp_sat(folder):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cells", nargs="*", default=CELLS)
     parser.add_argument("--ortools", help="the folder that holds OR-Tools, if it is not installed")
     parser.add_argument("--cubes", type=int, help="time the cubes from 7 dimensions to this many")
     parser.add_argument("--peer", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.peer:
-        print(json.dumps(cp_sat(np.array(json.load(sys.stdin)))))
+        rows, cap = json.load(sys.stdin)
+        print(json.dumps(cp_sat(np.array(rows), cap)))
         sys.exit()
     ours(matrix_of("mastermind:4,4"), None)  # Loads every kernel.
     if options.cubes:
@@ -95,4 +98,4 @@ if __name__ == "__main__":
             result, seconds = ours(matrix_of(f"cube:{n}"), CUBE_CAP)
             print(f"{n}: {result.bounds} in {seconds:.1f} s", flush=True)
     else:
-        beside_cp_sat({"PYTHONPATH": options.ortools} if options.ortools else {})
+        beside_cp_sat(options.cells, {"PYTHONPATH": options.ortools} if options.ortools else {})
