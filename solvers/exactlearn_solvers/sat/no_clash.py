@@ -52,13 +52,14 @@ def teacher_within(
     A pair of rows gets its clause only once it has clashed.
     """
     count, width = table.shape
-    leaders, sampled = np.arange(count), np.arange(1, table.size + 1).reshape(table.shape)
+    places = leaders = np.arange(count)
+    sampled = np.arange(1, table.size + 1).reshape(table.shape)
     if group is not None:
         leaders = point_orbits(group, 0, count)
         on_pairs = group[:, :count, None] * width + group[:, None, count:] - count
         sampled = 1 + point_orbits(on_pairs.reshape(len(group), -1), 0, table.size).reshape(table.shape)
     allowed = np.ones(table.shape, bool) if allowed is None else allowed
-    samples, top, firsts = np.zeros(table.shape, bool), table.size, np.unique(leaders).tolist()
+    samples, top, firsts = np.zeros(table.shape, bool), table.size, places[leaders == places].tolist()
     with Cadical153() as solver:
 
         def added(clauses: Clauses) -> int:
@@ -73,11 +74,12 @@ def teacher_within(
         while True:
             clashed, packed = False, pack(samples)
             for row in firsts:
-                others = np.flatnonzero((leaders <= row) & (np.arange(count) != row))
+                others = slice(row) if group is None else (leaders <= row) & (places != row)
                 gaps = table[others] != table[row]
                 rivals = np.flatnonzero(~(pack(gaps) & (packed[others] | packed[row])).any(axis=1))
                 nearest = rivals[np.argsort(gaps[rivals].sum(axis=1), kind="stable")[:CLASHES_PER_ROW]]
-                clauses = [sampled[[row, others[rival]]][:, gaps[rival]].ravel().tolist() for rival in nearest]
+                mine, theirs = sampled[row], sampled[others]
+                clauses = [mine[gaps[rival]].tolist() + theirs[rival][gaps[rival]].tolist() for rival in nearest]
                 yield WORK_PER_ROW + gaps.size // 256 + added(clauses)
                 clashed |= len(rivals) > 0
             if not clashed:

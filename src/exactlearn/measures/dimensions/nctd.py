@@ -106,12 +106,13 @@ def _settle(table: DistinctColumns, progress: Progress, samples: Words, allowed:
     from exactlearn_solvers.symmetry.subgroups import subgroups
 
     def plain_search() -> _Turns:
-        return _Turns(teacher_within(table.codes, progress.lower, table.memory, allowed), progress)
+        return _Turns(teacher_within(table.codes, progress.lower, table.memory - spare, allowed), progress)
 
     def symmetric_search() -> _Turns:
-        return _Turns(symmetric_teacher(table.codes, progress.upper - 1, table.memory // 4, allowed, groups), progress)
+        return _Turns(symmetric_teacher(table.codes, progress.upper - 1, spare, allowed, groups), progress)
 
     groups: list[Permutations] = []
+    spare = table.memory // 8
     plain, symmetric, turns = plain_search(), None, 0
     while not is_shown(progress):
         if plain.is_over(HEAD_START if symmetric is None else TURN * (1 if turns < EVEN_TURNS else 8)):
