@@ -11,11 +11,14 @@ from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
 from time import monotonic
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from llvmlite.binding import Linkage
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 from exactlearn_solvers.runtime.background import Background
 from exactlearn_solvers.runtime.limits import thread_clock
@@ -66,9 +69,47 @@ def _cached(function: Any, **options: bool) -> Any:
 
 
 def _dispatcher(function: Any, **options: bool) -> Any:
-    compiled = njit(no_cfunc_wrapper=True, error_model="numpy", **options)(function)
+    compiled = njit(no_cfunc_wrapper=True, error_model="numpy", pipeline_class=_Pipeline, **options)(function)
     compiled._compiler.compile = partial(_cache_miss, compiled._compiler.compile)
     return compiled
+
+
+class _Part(JITCodeLibrary):
+    """The code of an `inner` function, which waits for the kernel that takes it in.
+
+    Numba would optimise it and make machine code of it, and do both again in each function above it.
+    """
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda *_: None)  # Only calls from Python need an environment.
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+
+class _Whole(JITCodeLibrary):
+    """The code of a kernel. Its callees are private to it, so that LLVM may drop the arguments that they ignore."""
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr and function.name.startswith("_ZN"):
+                function.linkage = Linkage.internal
+        super()._optimize_final_module()
+
+
+class _Pipeline(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        kind = _Part if self.state.flags.no_cpython_wrapper else _Whole
+        self.state.library = kind(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
 
 
 def _first_call(load_or_compile: Callable[..., Any], *arguments: Any) -> Any:
