@@ -17,8 +17,13 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from llvmlite.binding import Linkage
+from numba.core import cgutils
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.imputils import lower_cast, lower_getattr_generic
+from numba.core.typeconv import Conversion
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import models, register_model
 
 from exactlearn_solvers.runtime.background import Background
 from exactlearn_solvers.runtime.limits import thread_clock
@@ -28,6 +33,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 CONSTANTS = (int, float, str, tuple, np.generic, np.dtype, np.ndarray)  # Numba freezes such globals into the code.
 
 _in_progress: list[Any] = []  # Our functions that are being compiled, callers first. Numba's lock guards it.
+_referenced: set[Any] = set()
 _abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 
 
@@ -44,17 +50,28 @@ def lean_kernel(function: Function) -> Function:
 def inner(function: Callable[..., Any]) -> Any:
     """Compile a function that allocates nothing and that only kernels call. Python must never call it."""
     compiled = _dispatcher(function, _nrt=False, no_cpython_wrapper=True)
-    # Numba would compile the function again for every constant that a caller passes.
     resolve = compiled.get_call_template
-    compiled.get_call_template = lambda args, kws: resolve(tuple(map(numba.types.unliteral, args)), kws)
+    compiled.get_call_template = lambda args, kws: resolve(tuple(map(_as_passed, args)), kws)
     return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """As `inner`, for a function of large tuples, which a real call would copy field by field."""
+    """As `inner`, for a function whose call would cost much beside its work."""
     compiled = inner(function)
     compiled.targetoptions["forceinline"] = True
     return compiled
+
+
+def by_reference(named_tuple: Function) -> Function:
+    """Have `inner` functions take this class of named tuples by its address. They can then only read its fields."""
+    _referenced.add(named_tuple)
+    return named_tuple
+
+
+def _as_passed(kind: Any) -> Any:
+    if getattr(kind, "instance_class", None) in _referenced:
+        return _Reference(kind)
+    return numba.types.unliteral(kind)  # Numba would compile a function again for every constant that it is passed.
 
 
 def _cached(function: Any, **options: bool) -> Any:
@@ -169,6 +186,46 @@ def _fingerprint(name: str) -> str:
         if other.startswith("exactlearn") and other in sys.modules:
             digest.update(_fingerprint(other).encode())
     return digest.hexdigest()[:8]
+
+
+# Tuples that are passed `by_reference`. Numba would pass seven words for each array, and emit code for each word.
+
+
+class _Reference(numba.types.Type):
+    def __init__(self, whole: Any) -> None:
+        self.whole = whole
+        super().__init__(f"Reference({whole})")
+
+    def can_convert_from(self, _: Any, other: Any) -> Any:
+        return Conversion.safe if other == self.whole else None
+
+
+@register_model(_Reference)
+class _ReferenceModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _Reference) -> None:
+        super().__init__(manager, kind, manager.lookup(kind.whole).get_value_type().as_pointer())
+
+    def from_argument(self, _: Any, address: Any) -> Any:
+        address.add_attribute("noalias")  # No store changes the tuple, so its fields may stay in registers.
+        return address
+
+
+@infer_getattr
+class _FieldType(AttributeTemplate):
+    key = _Reference
+
+    def generic_resolve(self, kind: _Reference, name: str) -> Any:
+        return dict(zip(kind.whole.fields, kind.whole)).get(name)
+
+
+@lower_getattr_generic(_Reference)
+def _load_field(_: Any, builder: Any, kind: _Reference, address: Any, name: str) -> Any:
+    return builder.load(cgutils.gep_inbounds(builder, address, 0, kind.whole.fields.index(name)))
+
+
+@lower_cast(numba.types.BaseNamedTuple, _Reference)
+def _take_address(_: Any, builder: Any, __: Any, ___: Any, whole: Any) -> Any:
+    return cgutils.alloca_once_value(builder, whole)
 
 
 # What intrinsics need of Numba's code generator, `target`.

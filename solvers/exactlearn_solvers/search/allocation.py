@@ -22,7 +22,6 @@ from exactlearn_solvers.search.layout import (
     SHIFTING,
     STATE,
     SearchArrays,
-    TableArrays,
 )
 from exactlearn_solvers.search.unlisted import BLOCK
 
@@ -74,7 +73,10 @@ def new_arrays(game: Game, limits: Limits) -> SearchArrays:
         starts=game.starts,
         symbols=np.empty(0, np.int64) if game.symbols is None else game.symbols,
         near=np.empty(0, np.uint64) if game.near is None else game.near.ravel(),
-        table=game.table and TableArrays(codes.ravel(), radii, np.zeros(items, np.int64)),
+        codes=codes.ravel() if codes.itemsize == 1 else np.empty(0, np.uint8),
+        wide_codes=codes.ravel() if codes.itemsize > 1 else np.empty(0, np.uint16),
+        radii=radii,
+        merits=np.zeros(items if game.table else 0, np.int64),
         holders=np.empty(64 * words * reply_words, np.uint64),
         ends=np.empty(reply_words, np.uint64),
         pairs=np.zeros(slots * (query_words + 2), np.uint64),
@@ -116,7 +118,7 @@ def grown_pairs(arrays: SearchArrays, memory: int) -> Words:
 
 
 def footprint(arrays: SearchArrays) -> int:
-    return sum(array.nbytes for array in (*arrays, *(arrays.table or ())) if isinstance(array, np.ndarray))
+    return sum(array.nbytes for array in arrays)
 
 
 @inner

@@ -6,7 +6,7 @@ from exactlearn_solvers.bits.intrinsics import FULL, ONE, Pointer, at, bit, lowe
 from exactlearn_solvers.bits.sets import NONE
 from exactlearn_solvers.games.lemmas import ADVERSARY, ASK, LOWER, SIDE, UPPER, USED, note
 from exactlearn_solvers.runtime.jit import inlined, inner
-from exactlearn_solvers.search.layout import EXACT, NEVER, PAYOFFS, Record, SearchArrays, TableArrays
+from exactlearn_solvers.search.layout import EXACT, NEVER, PAYOFFS, Record, SearchArrays
 from exactlearn_solvers.search.sets import clear, first_unfinished, has, list_items, sort
 from exactlearn_solvers.search.unlisted import add_blind, list_move
 
@@ -24,7 +24,7 @@ def spread(arrays: SearchArrays, budget: int, core_size: int, refuted: Pointer, 
     gain = 0
     for word in range(state.query_words):
         gain -= popcount(refuted[word])
-    add_blind(arrays, arrays.table, at(arrays.core, 0), core_size, refuted, common)
+    add_blind(arrays, at(arrays.core, 0), core_size, refuted, common)
     for word in range(state.query_words):
         gain += popcount(refuted[word])
     state.work += cost
@@ -49,26 +49,22 @@ def _blind_to_pair(arrays: SearchArrays, one: int, other: int, spare: Pointer) -
         clear(entry, state.query_words + 2)
         entry[0] = number + state.epoch
         pair[0], pair[1] = low, high
-        add_blind(arrays, arrays.table, pair, 2, at(entry, 1), spare)
+        add_blind(arrays, pair, 2, at(entry, 1), spare)
         state.work = state.work + 30 + 2 * state.reply_words
         state.pair_misses += 1
     return at(entry, 1)
 
 
 @inner
-def _small_core(
-    arrays: SearchArrays, table: TableArrays | None, frame: Record, members: Pointer, hard: Pointer, spare: Pointer
-) -> int:
+def _small_core(arrays: SearchArrays, frame: Record, members: Pointer, hard: Pointer, spare: Pointer) -> int:
     """Seek few members that no query separates, since many replies then hold them all. Return how many, or 0.
 
     Of those that have counted most in earlier cores, it adds the one that defeats the most queries, again and again.
     """
-    if table is None:
-        return 0
     state, core, names = arrays.state[0], at(arrays.core, 0), at(arrays.ints, frame.items)
-    if len(table.radii) or state.width != NEVER:  # It pays only where pairs are cheap and most sets are refuted.
+    if len(arrays.radii) or state.width != NEVER:  # It pays only where pairs are cheap and most sets are refuted.
         return 0
-    words, merits, places, count = state.query_words, table.merits, at(arrays.spare_ints, 2), 0
+    words, merits, places, count = state.query_words, arrays.merits, at(arrays.spare_ints, 2), 0
     for word in range(frame.words):
         rest = members[word]
         while rest:
@@ -173,7 +169,7 @@ def one_query(
 ) -> tuple[int, int, int]:
     """Decide a set of the frame's items with one query left. Return (bound, lemma, size of the core)."""
     if arrays.state[0].kind == EXACT:
-        query, size = NONE, _small_core(arrays, arrays.table, frame, members, hard, spare)
+        query, size = NONE, _small_core(arrays, frame, members, hard, spare) if arrays.state[0].columns else 0
         if not size:
             query, size = _by_pairs(arrays, frame, members, hard, spare)
     else:
@@ -220,7 +216,7 @@ def two_queries(
         if frame.listing:
             move = arrays.moves[frame.last]
             move.query = arrays.moves[index].query
-            list_move(arrays, arrays.table, frame, move, members, 1)
+            list_move(arrays, frame, move, members, 1)
         elif state.is_partition and _has_large_reply(arrays, frame, move, members):
             is_counted = True
             continue

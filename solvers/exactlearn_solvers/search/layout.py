@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactlearn_solvers.bits.sets import Ints, Words
+from exactlearn_solvers.runtime.jit import by_reference
 
 Record = Any
 EXACT, CENTRE, DIAMETER, SHIFTING = range(4)  # The kinds of game. The last has replies that change with the set.
@@ -103,21 +104,19 @@ PAYOFF = _record(
 PAYOFFS = 64
 
 
-class TableArrays(NamedTuple):
-    """Of an unlisted game."""
-
-    codes: Any  # Flat.
-    radii: Ints  # Its `Radii`, flat, followed by the column of each query.
-    merits: Ints  # For each item, how much it has counted in small cores.
-
-
+@by_reference
 class SearchArrays(NamedTuple):
+    """What a game has no use for is empty, so that one compiled search serves every game."""
+
     state: Any
     replies: Words  # The game's, flat.
     starts: Ints
     symbols: Ints
     near: Words
-    table: TableArrays | None  # A kernel that is given None compiles nothing of what reads a table.
+    codes: Any  # An unlisted game's table, flat, if its symbols are bytes,
+    wide_codes: Any  # and if they are not.
+    radii: Ints  # Its `Radii`, flat, followed by the column of each query.
+    merits: Ints  # For each of its items, how much it has counted in small cores.
     holders: Words  # For each item, the set of replies that hold it.
     ends: Words  # The set of replies that are their query's last.
     pairs: Words  # A cache: a pair of items, then the queries with a reply that holds both.

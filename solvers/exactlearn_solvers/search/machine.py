@@ -238,7 +238,7 @@ def _next_reply(arrays: SearchArrays, frame: Record) -> int:
     if frame.listing and frame.listed != frame.move:
         frame.listed = frame.move
         fill(at(arrays.spare_sets, 0), frame.size)
-        list_move(arrays, arrays.table, frame, move, at(arrays.spare_sets, 0), 0)
+        list_move(arrays, frame, move, at(arrays.spare_sets, 0), 0)
     prune(arrays, frame, move)
     if frame.reply < move.count:
         return move.start + frame.reply * (frame.words + 1)

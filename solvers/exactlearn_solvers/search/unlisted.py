@@ -12,7 +12,7 @@ from exactlearn_solvers.bits.lanes import equal_flags
 from exactlearn_solvers.bits.sets import NONE
 from exactlearn_solvers.games.contrast import contrast_replies
 from exactlearn_solvers.runtime.jit import inlined, inner
-from exactlearn_solvers.search.layout import Record, SearchArrays, TableArrays
+from exactlearn_solvers.search.layout import Record, SearchArrays
 from exactlearn_solvers.search.sets import add_blind_queries, clear, has
 
 BLOCK = 32  # Queries whose tallies stay in the cache together.
@@ -41,22 +41,35 @@ def _add_range(target: Pointer, first: int, last: int) -> None:
 
 
 @inner
-def _add_blind_unlisted(
-    arrays: SearchArrays, table: TableArrays, items: Pointer, count: int, blind: Pointer, agreed: Pointer
-) -> int:
-    state = arrays.state[0]
-    columns, own = state.columns, at(table.codes, items[0] * state.stride)
+def _find_agreed(state: Record, codes: Pointer, items: Pointer, count: int, agreed: Pointer) -> None:
+    """Find the columns in which all the items have the same symbol."""
+    columns, own = state.columns, at(codes, items[0] * state.stride)
     words = (columns + 63) >> 6
     for word in range(words):
         agreed[word] = FULL
     for i in range(1, count):
-        other = at(table.codes, items[i] * state.stride)
+        other = at(codes, items[i] * state.stride)
         for word in range(words):
             agreed[word] &= equal_flags(at(own, 64 * word), at(other, 64 * word))
     if columns & 63:
         agreed[words - 1] &= bit(columns) - ONE
+
+
+@inner
+def _symbol(arrays: SearchArrays, place: int) -> int:
+    return arrays.codes[place] if len(arrays.codes) else arrays.wide_codes[place]
+
+
+@inner
+def _add_blind_unlisted(arrays: SearchArrays, items: Pointer, count: int, blind: Pointer, agreed: Pointer) -> int:
+    state = arrays.state[0]
+    if len(arrays.codes):
+        _find_agreed(state, at(arrays.codes, 0), items, count, agreed)
+    else:
+        _find_agreed(state, at(arrays.wide_codes, 0), items, count, agreed)
+    columns, own, words = state.columns, items[0] * state.stride, (state.columns + 63) >> 6
     work = 2 * count * words
-    if not len(table.radii):
+    if not len(arrays.radii):
         for word in range(words):
             blind[word] |= agreed[word]
         return work
@@ -64,13 +77,13 @@ def _add_blind_unlisted(
         if not has(agreed, x):
             continue
         # All are silent up to the first column at which one differs from x, and share a contrast from some radius on.
-        first, last = table.radii[x], table.radii[x + 1]
-        order = at(table.radii, (x + 1) * columns + 1)
+        first, last = arrays.radii[x], arrays.radii[x + 1]
+        order = at(arrays.radii, (x + 1) * columns + 1)
         ranks, silent, shared = at(order, columns * columns), last, last
         for place in range(columns):
             y = order[place]
             work += 2
-            if own[y] != own[x] or not has(agreed, y):
+            if _symbol(arrays, own + y) != _symbol(arrays, own + x) or not has(agreed, y):
                 silent = min(silent, first + ranks[y])
                 if has(agreed, y):
                     shared = first + ranks[y]
@@ -81,22 +94,20 @@ def _add_blind_unlisted(
 
 
 @inlined
-def add_blind(
-    arrays: SearchArrays, table: TableArrays | None, items: Pointer, count: int, blind: Pointer, spare: Pointer
-) -> None:
+def add_blind(arrays: SearchArrays, items: Pointer, count: int, blind: Pointer, spare: Pointer) -> None:
     """Add to `blind` every query with a reply that holds all the items, in a game of either sort."""
     state = arrays.state[0]
-    if table is not None:
-        work = _add_blind_unlisted(arrays, table, items, count, blind, spare)
+    if state.columns:
+        work = _add_blind_unlisted(arrays, items, count, blind, spare)
         state.work += work
     else:
         add_blind_queries(at(arrays.holders, 0), at(arrays.ends, 0), state.reply_words, items, count, blind, spare)
 
 
 @inner
-def _measure_labels(arrays: SearchArrays, table: TableArrays, frame: Record, found: Pointer) -> None:
+def _measure_labels(arrays: SearchArrays, codes: Pointer, frame: Record, found: Pointer) -> None:
     state, items, tallies = arrays.state[0], at(arrays.ints, frame.items), _scratch(arrays)
-    size, labels, stride, codes = frame.size, state.widest_column, state.stride, at(table.codes, 0)
+    size, labels, stride = frame.size, state.widest_column, state.stride
     clear(tallies, BLOCK * labels)
     for first in range(0, state.queries, BLOCK):  # Rows are padded, so the last block is whole too.
         for i in range(size):
@@ -120,21 +131,21 @@ def _measure_labels(arrays: SearchArrays, table: TableArrays, frame: Record, fou
 
 
 @inner
-def _measure_contrasts(arrays: SearchArrays, table: TableArrays, frame: Record, found: Pointer) -> None:
+def _measure_contrasts(arrays: SearchArrays, frame: Record, found: Pointer) -> None:
     """A larger radius keeps the replies of a smaller one, but for silence. So one sweep measures all of them."""
     state, words, cells = arrays.state[0], frame.words, at(arrays.sets, frame.cells)
     columns, starts, symbols = state.columns, at(arrays.starts, 0), at(arrays.symbols, 0)
     silent = at(cells, len(arrays.symbols) * words)
     clear(found, MEASURES * state.queries)
     for x in range(columns):
-        first, order = table.radii[x], at(table.radii, (x + 1) * columns + 1)
+        first, order = arrays.radii[x], at(arrays.radii, (x + 1) * columns + 1)
         ranks = at(order, columns * columns)
         for cell in range(starts[x], starts[x + 1]):
             own, size, largest, squares, replies, place = at(cells, cell * words), 0, 0, 0, 0, 0
             for word in range(words):
                 silent[word] = own[word]
                 size += popcount(own[word])
-            for radius in range(table.radii[x + 1] - first if size else 0):
+            for radius in range(arrays.radii[x + 1] - first if size else 0):
                 while place < columns and ranks[order[place]] <= radius and largest < frame.size:
                     for other in range(starts[order[place]], starts[order[place] + 1]):
                         if symbols[other] != symbols[cell]:
@@ -154,20 +165,18 @@ def _measure_contrasts(arrays: SearchArrays, table: TableArrays, frame: Record, 
 
 
 @inner
-def measure_queries(arrays: SearchArrays, table: TableArrays | None, frame: Record, found: Pointer) -> None:
+def measure_queries(arrays: SearchArrays, frame: Record, found: Pointer) -> None:
     """For each query, find the size of its largest reply, the sum of their squared sizes, and their number."""
-    if table is None:
-        return
-    if len(table.radii):
-        _measure_contrasts(arrays, table, frame, found)
+    if len(arrays.radii):
+        _measure_contrasts(arrays, frame, found)
+    elif len(arrays.codes):
+        _measure_labels(arrays, at(arrays.codes, 0), frame, found)
     else:
-        _measure_labels(arrays, table, frame, found)
+        _measure_labels(arrays, at(arrays.wide_codes, 0), frame, found)
 
 
 @inner
-def _list_labels(
-    arrays: SearchArrays, table: TableArrays, frame: Record, query: int, members: Pointer, target: Pointer
-) -> int:
+def _list_labels(arrays: SearchArrays, frame: Record, query: int, members: Pointer, target: Pointer) -> int:
     state, items, stride = arrays.state[0], at(arrays.ints, frame.items), frame.words + 1
     # For each label: `NONE` if unseen, a lone member as a number below that, or else the number of its reply.
     seen, count = _scratch(arrays), 0
@@ -178,7 +187,7 @@ def _list_labels(
         while rest:
             place = 64 * word + lowest(rest)
             rest &= rest - ONE
-            label = table.codes[items[place] * state.stride + query]
+            label = _symbol(arrays, items[place] * state.stride + query)
             state.work += 8
             if seen[label] == NONE:
                 seen[label] = NONE - 1 - place
@@ -196,10 +205,8 @@ def _list_labels(
 
 
 @inner
-def _list_contrasts(
-    arrays: SearchArrays, table: TableArrays, frame: Record, query: int, members: Pointer, target: Pointer
-) -> int:
-    state, words, radii = arrays.state[0], frame.words, table.radii
+def _list_contrasts(arrays: SearchArrays, frame: Record, query: int, members: Pointer, target: Pointer) -> int:
+    state, words, radii = arrays.state[0], frame.words, arrays.radii
     columns, end = state.columns, frame.cells + len(arrays.symbols) * words
     x = radii[len(radii) - state.queries + query]
     order, ranks = radii[(x + 1) * columns + 1 :][:columns], radii[(x + 1 + columns) * columns + 1 :][:columns]
@@ -221,19 +228,15 @@ def _list_contrasts(
 
 
 @inner
-def list_move(
-    arrays: SearchArrays, table: TableArrays | None, frame: Record, move: Record, members: Pointer, slot: int
-) -> None:
+def list_move(arrays: SearchArrays, frame: Record, move: Record, members: Pointer, slot: int) -> None:
     """Give a move its replies among some of the frame's items, in a slot. Its killer is the largest."""
-    if table is None:
-        return
     stride = frame.words + 1
     move.start = frame.cells + len(arrays.symbols) * frame.words + slot * (arrays.state[0].widest + 3) * stride
     target = at(arrays.sets, move.start)
-    if len(table.radii):
-        move.count = _list_contrasts(arrays, table, frame, move.query, members, target)
+    if len(arrays.radii):
+        move.count = _list_contrasts(arrays, frame, move.query, members, target)
     else:
-        move.count = _list_labels(arrays, table, frame, move.query, members, target)
+        move.count = _list_labels(arrays, frame, move.query, members, target)
     move.killer, move.is_pruned, move.symmetry = 0, 0, NONE
     for reply in range(move.count):
         if target[reply * stride] > target[move.killer * stride]:

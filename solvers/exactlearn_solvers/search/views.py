@@ -74,7 +74,7 @@ def _rank_moves(arrays: SearchArrays, frame: Record) -> None:
     """Give a lazy frame its moves, without their replies."""
     state, keys, kept = arrays.state[0], at(arrays.spare_ints, 0), 0
     found = at(keys, state.queries)
-    measure_queries(arrays, arrays.table, frame, found)
+    measure_queries(arrays, frame, found)
     frame.loss, frame.branching, frame.listing, frame.listed = 1, 1, 1, NONE
     for query in range(state.queries):
         own = at(found, MEASURES * query)
@@ -148,7 +148,7 @@ def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> bool:
             old = moves[drafts + kept]
             old.query = index
             fill(covered, size)
-            list_move(arrays, arrays.table, frame, old, covered, 0)
+            list_move(arrays, frame, old, covered, 0)
             query, source, count, stride = index, at(arrays.sets, old.start + 1), old.count, words + 1
         elif state.kind == SHIFTING:
             query, count, stride = index, _shifting_replies(arrays, words, index, cells), words
