@@ -9,11 +9,13 @@ import sys
 import threading
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numba
 import numpy as np
 import pytest
 from numba.core import event
+from numba.core.codegen import JITCodeLibrary
 
 import exactlearn
 from exactlearn_solvers.runtime import jit, limits
@@ -76,6 +78,9 @@ def test_numba_still_has_the_internals_that_we_use():
         (dispatcher, "get_call_template", 2),
         (dispatcher._compiler, "compile", 2),
         (dispatcher.targetctx, "make_array", 1),
+        (JITCodeLibrary, "_optimize_final_module", 1),
+        (JITCodeLibrary, "_finalize_final_module", 1),
+        (JITCodeLibrary, "get_pointer_to_function", 2),
         (dispatcher.targetctx, "compile_internal", 5),
         (dispatcher.targetctx.codegen(), "magic_tuple", 0),
     ]:
@@ -98,6 +103,33 @@ def test_a_callee_is_compiled_once_and_a_kernel_is_cached(load):
     kernels = load()
     assert kernels.caller(4) == 7
     assert not kernels.callee.signatures
+
+
+@jit.by_reference
+class Pair(NamedTuple):
+    source: np.ndarray
+    target: np.ndarray
+
+
+def test_a_tuple_goes_by_reference_and_keeps_its_counts_of_references():
+    @jit.inner
+    def copy(pair, index):
+        pair.target[index] = pair.source[index]
+
+    @jit.allocating
+    def copied(pair):
+        for index in range(len(pair.source)):
+            copy(pair, index)
+        return pair.target[1:], np.empty(len(pair.source))
+
+    pair = Pair(np.arange(3), np.zeros(3, np.int64))
+    before = sys.getrefcount(pair.target)
+    tail, fresh = jit.njit(lambda pair: copied(pair))(pair)
+    assert (tail.tolist(), len(fresh)) == ([1, 2], 3)
+    del tail
+    after = sys.getrefcount(pair.target)
+    assert after == before
+    assert [str(kind).split("(")[0] for kind in copy.signatures[0]] == ["Reference", "int64"]
 
 
 @pytest.mark.parametrize(

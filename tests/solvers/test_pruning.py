@@ -28,9 +28,11 @@ from exactlearn_solvers.bits.sets import pack
 from exactlearn_solvers.dimensions import orbital
 from exactlearn_solvers.mistakes import labellings, self_directed
 from exactlearn_solvers.runtime.limits import Limits
-from exactlearn_solvers.search import driver, schedule
+from exactlearn_solvers.search import allocation, driver, schedule
 from exactlearn_solvers.search.batch import depths
 from exactlearn_solvers.search.cover import COVERED, Cover
+from exactlearn_solvers.search.layout import NEEDS_ROOM, PAUSED
+from exactlearn_solvers.search.machine import advance
 from exactlearn_solvers.symmetry.groups import point_orbits
 from generators import matrices
 from registered import EXAMPLES
@@ -152,6 +154,7 @@ def test_unlisted_games(eager, monkeypatch, listing_cost):
     monkeypatch.setattr(rules, "MAX_LISTED_WORDS", 0)
     monkeypatch.setattr(mq, "FEW_LABELS", 0)
     monkeypatch.setattr(schedule, "LISTING_COST", listing_cost or 1e-9)
+    monkeypatch.setattr(allocation, "LONGEST_BUILD", 200)
     for seed in range(ROUNDS // 3):
         matrix, distance = symmetric_class(seed)
         if seed % 2:
@@ -166,6 +169,45 @@ def test_unlisted_games(eager, monkeypatch, listing_cost):
         if isinstance(measure_of(measure), QueryGame):
             unlisted = Problem.of(families.monomials(2), measure).rules().unlisted_game(Limits())
             assert unlisted is None or measure in ("mq", "cs_prox", "sd")
+
+
+@pytest.mark.parametrize(("name", "measure"), [("mastermind:3,5", "mq"), ("rectangles:2,4", "cs_prox")])
+def test_a_view_that_is_built_with_pauses_is_the_same(monkeypatch, name, measure):
+    monkeypatch.setattr(rules, "MAX_LISTED_WORDS", 0)
+    monkeypatch.setattr(mq, "FEW_LABELS", 0)
+    (cls,) = families.parse(name)
+    repeats = np.tile(np.arange(cls.shape[1]), 2)  # A repeated query must be found across a pause.
+    distance = np.abs(repeats[:, None] - repeats)
+    views, pauses = [], []
+    for longest in (2**60, 0):
+        monkeypatch.setattr(allocation, "LONGEST_BUILD", longest)
+        search = Problem.of(cls.matrix[:, repeats], measure, distance).rules().search(Limits(), {})
+        stack, statuses = search.stacks[0], []
+        stack.ask(np.arange(len(cls)), len(cls))
+        root = stack.arrays.frames[0]
+        root["listing"] = 0
+        while not root["words"]:
+            statuses.append(advance(stack.arrays, stack.work + 1))
+            search._make_room(stack, statuses[-1] == NEEDS_ROOM)
+            stack.arrays.spare_ints[:], stack.arrays.spare_sets[:] = 1, 1
+        moves = stack.arrays.moves[: root["last"]]
+        replies = [stack.arrays.sets[move["start"] :][: move["count"] * (root["words"] + 1)].tolist() for move in moves]
+        views.append((moves.tolist(), replies, root["loss"], root["branching"]))
+        pauses.append(statuses.count(PAUSED))
+    assert views[0] == views[1]
+    assert pauses[0] == 1
+    assert pauses[1] > search.game.queries // 2 >= len(moves) // 2 > 0
+
+
+def test_an_unlisted_game_with_more_labels_than_a_byte_holds(monkeypatch):
+    small = families.random(30, 8, 1, 0.3, 3).matrix
+    rest = np.arange(3, 300)[:, None].repeat(8, axis=1)  # Any query finishes these.
+    matrix = np.vstack([small, rest])
+    monkeypatch.setattr(rules, "MAX_LISTED_WORDS", 0)
+    assert len(Problem.of(matrix, "mq").rules().search(Limits(), {}).stacks[0].arrays.wide_codes)
+    result = el.solve(matrix, "mq")
+    assert result.value == brute_force.value(small, "mq")
+    assert el.check(result.certificate())
 
 
 @pytest.mark.parametrize(("name", "measure"), [("mastermind:3,6", "guesses"), ("rectangles:2,4", "cs_prox")])

@@ -31,7 +31,7 @@ from exactlearn_solvers.mean.layout import INFINITE, Space, View
 from exactlearn_solvers.mean.scans import chain_bound, scan, tree_bound
 from exactlearn_solvers.mean.views import view_of
 from exactlearn_solvers.runtime.callbacks import call_back
-from exactlearn_solvers.runtime.jit import inner, kernel, lean_kernel
+from exactlearn_solvers.runtime.jit import allocating, inner, kernel, lean_kernel
 from exactlearn_solvers.runtime.stoppable import STEPS, Counters, spent
 from exactlearn_solvers.symmetry.groups import point_orbits, stabiliser
 
@@ -178,7 +178,7 @@ def _sift(heap: Pointer, count: int, place: int) -> None:
     heap[2 * place], heap[2 * place + 1] = bound, query
 
 
-@kernel
+@allocating
 def _heap_of(keys: Ints, count: int) -> Ints:
     heap = np.empty(2 * count, np.int64)
     for place in range(2 * count):
@@ -188,7 +188,7 @@ def _heap_of(keys: Ints, count: int) -> Ints:
     return heap
 
 
-@kernel
+@allocating
 def _action(space: Space, group: Permutations, items: Ints, query: int) -> Permutations:
     """How a group that keeps a set and a query moves the query's replies."""
     action = np.empty((len(group), space.labels), np.int32)
@@ -214,7 +214,7 @@ def group_fixing(space: Space, group: Permutations, query: int) -> Permutations:
     return stabiliser(group, group, len(space.weights) + query)
 
 
-@kernel
+@allocating
 def total_of(
     space: Space, view: View, memo: Ints, items: Ints, group: Permutations, lower: int, note: int, budget: int,
     ties: Ints, depth: int, effort: Effort, quota: int, room: int, progress: Counters,
@@ -323,13 +323,18 @@ def total_of(
     return budget, note
 
 
-@lean_kernel
-def first_bound(space: Space, view: View, memo: Ints, items: Ints, progress: Counters) -> tuple[int, int]:
+@inner
+def _first_bound(space: Space, view: View, memo: Ints, items: Ints, progress: Counters) -> tuple[int, int]:
     """`probe`, for a set of which nothing is known."""
     return probe(space, view, at(memo, 0), at(items, 0), len(items), max(space.labels, 2), progress)
 
 
-@kernel
+@lean_kernel
+def first_bound(space: Space, view: View, memo: Ints, items: Ints, progress: Counters) -> tuple[int, int]:
+    return _first_bound(space, view, memo, items, progress)
+
+
+@allocating
 def unfold(
     space: Space, view: View, memo: Ints, items: Ints, effort: Effort, quota: int, room: int, progress: Counters
 ) -> tuple[int, Ints]:
@@ -337,7 +342,6 @@ def unfold(
     count, no_group = len(items), np.empty((0, 0), np.int32)
     nodes, sets, members = np.empty((count, 3), np.int64), np.empty(count, np.int64), np.empty(count + 1, np.int64)
     stack, parts = np.empty((count, 2), np.int64), np.empty(count // 2 * PART, np.int64)
-    unlimited: Any = np.int64(INFINITE)  # For a constant, Numba would compile the search again.
     for i in range(count):
         sets[i] = items[i]
     stack[0, 0], stack[0, 1], pending, done, total = 0, count, 1, 0, 0
@@ -345,13 +349,13 @@ def unfold(
         pending -= 1
         start, size = stack[pending, 0], stack[pending, 1]
         inside = sets[start : start + size]
-        lower, note = first_bound(space, view, memo, inside, progress)
+        lower, note = _first_bound(space, view, memo, inside, progress)
         if effort.width == 1 and _splits(space, inside, note & QUERY):  # No recursion, so any depth will do.
             note &= QUERY
         elif note > QUERY:
             lower, note = total_of(
-                space, view, memo, inside, no_group, lower, note, unlimited,
-                sets[:0], 0 * size, effort, min(progress[STEPS] + quota, INFINITE), room, progress,
+                space, view, memo, inside, no_group, lower, note, INFINITE,
+                sets[:0], 0, effort, min(progress[STEPS] + quota, INFINITE), room, progress,
             )  # fmt: skip
         if lower < 0 or spent(progress, 8 * size):
             return min(lower, STOPPED), nodes[:0]
@@ -365,3 +369,16 @@ def unfold(
             for i in range(first, first + length):
                 inside[i] = members[i]
     return total, nodes[:done]
+
+
+@kernel
+def search(
+    space: Space, view: View, memo: Ints, items: Ints, group: Permutations, lower: int, note: int, budget: int,
+    ties: Ints, unfolds: bool, effort: Effort, quota: int, room: int, progress: Counters,
+) -> tuple[int, int, Ints]:  # fmt: skip
+    """Return the total, and the nodes from `unfold` or the note from `total_of`. Two kernels would compile it twice."""
+    if unfolds:
+        total, nodes = unfold(space, view, memo, items, effort, quota, room, progress)
+        return total, 0, nodes
+    total, note = total_of(space, view, memo, items, group, lower, note, budget, ties, 0, effort, quota, room, progress)
+    return total, note, np.empty((0, 3), np.int64)

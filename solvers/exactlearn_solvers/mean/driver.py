@@ -1,7 +1,6 @@
 """The search for a least total as Python sees it: rounds of growing work, which leave bounds and a tree."""
 
 import hashlib
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
@@ -85,8 +84,8 @@ class MeanSearch:
             self.memos[width] = new_memo(words_for(len(self.game.codes)), 1 << most.bit_length() - 1)
         return self.memos[width]
 
-    def _run(self, kernel: Callable[..., Any], width: int, quota: int, *arguments: Any) -> Any:
-        """Call a kernel, and again with a larger table whenever it finds its own crowded."""
+    def _run(self, width: int, quota: int, task: Task, *arguments: Any) -> Any:
+        """Call the search, and again with a larger table whenever it finds its own crowded."""
         may_grow = True
         while True:
             self.limits.check()
@@ -97,8 +96,8 @@ class MeanSearch:
             address = meeting.address if meeting else 0
             memo, counters = self._memo(width), stoppable.new_progress(0, 0)
             effort = Effort(width, self.room // MAX_DEPTH, may_grow, address, MEETING_GAP, self.path)
-            asked = self.space, self.view, memo, *arguments, effort, quota, self.room
-            found, stop = stoppable.run(kernel, asked, counters, self.limits, "")
+            asked = self.space, self.view, memo, task.items, task.group, *arguments, effort, quota, self.room
+            found, stop = stoppable.run(branching.search, asked, counters, self.limits, "")
             if stop is None and meeting is not None:
                 stop = meeting.error
             if stop is not None:
@@ -141,13 +140,13 @@ class MeanSearch:
         lower, note = self.first_bound(task.items, width)
         if note <= QUERY or (lower := max(lower, task.lower)) >= budget:
             return lower, note
-        return self._run(branching.total_of, width, quota, task.items, task.group, lower, note, budget, NO_TIES, 0)
+        return self._run(width, quota, task, lower, note, budget, NO_TIES, False)[:2]
 
     def ties(self, task: Task, budget: int) -> Ints:
         """Queries with a total below the budget: one at least for each way to split the set, up to its symmetry."""
         flags = np.zeros(self.space.stride, np.int64)
         note = branching.note_of.py_func(0, self.branches)
-        self._run(branching.total_of, INFINITE, INFINITE, task.items, task.group, 0, note, budget, flags, 0)
+        self._run(INFINITE, INFINITE, task, 0, note, budget, flags, False)
         return np.flatnonzero(flags)
 
     def below(self, task: Task, query: int) -> list[Task]:
@@ -165,7 +164,7 @@ class MeanSearch:
             part = pending.pop()
             # What the table has forgotten is searched for again. If that is slow, it is done with the symmetry.
             quota = FIRST_QUOTA if len(part.group) else INFINITE
-            found, nodes = self._run(branching.unfold, width, quota, part.items)
+            found, _, nodes = self._run(width, quota, part, 0, 0, 0, NO_TIES, True)
             if found == STOPPED:
                 query = self.total(part, INFINITE, width=width)[1]
                 found = self._cost(part.items, query)

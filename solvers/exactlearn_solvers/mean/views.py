@@ -6,10 +6,10 @@ from exactlearn_solvers.bits.intrinsics import at
 from exactlearn_solvers.bits.lanes import LANES
 from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.mean.layout import Space, View
-from exactlearn_solvers.runtime.jit import kernel
+from exactlearn_solvers.runtime.jit import allocating
 
 
-@kernel
+@allocating
 def view_of(space: Space, view: View, items: Ints) -> View:
     size, count = len(items), len(view.queries)
     starts, slots = np.empty(size, np.int64), 2

@@ -16,11 +16,11 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from llvmlite.binding import Linkage
+from llvmlite import binding as llvm
 from numba.core import cgutils
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.imputils import lower_cast, lower_getattr_generic
+from numba.core.imputils import impl_ret_borrowed, lower_cast, lower_getattr_generic
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import models, register_model
@@ -39,20 +39,27 @@ _abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and may allocate arrays."""
-    return _cached(function, nogil=True)
+    return _cached(function, _Whole, nogil=True)
 
 
 def lean_kernel(function: Function) -> Function:
     """Compile a function that Python calls and that allocates nothing, so arrays need no reference counts."""
-    return _cached(function, nogil=True, _nrt=False)
+    return _cached(function, _Whole, nogil=True, _nrt=False)
+
+
+def large_kernel(function: Function) -> Function:
+    """As `lean_kernel`, for much code with short loops. Unrolling them would double LLVM's time and gain nothing."""
+    return _cached(function, _Rolled, nogil=True, _nrt=False)
 
 
 def inner(function: Callable[..., Any]) -> Any:
     """Compile a function that allocates nothing and that only kernels call. Python must never call it."""
-    compiled = _dispatcher(function, _nrt=False, no_cpython_wrapper=True)
-    resolve = compiled.get_call_template
-    compiled.get_call_template = lambda args, kws: resolve(tuple(map(_as_passed, args)), kws)
-    return compiled
+    return _for_kernels(function, _nrt=False)
+
+
+def allocating(function: Callable[..., Any]) -> Any:
+    """As `inner`, for a function that allocates arrays."""
+    return _for_kernels(function, _nrt=True)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
@@ -68,25 +75,34 @@ def by_reference(named_tuple: Function) -> Function:
     return named_tuple
 
 
+def _for_kernels(function: Any, **options: bool) -> Any:
+    compiled = _dispatcher(function, _Part, no_cpython_wrapper=True, **options)
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: resolve(tuple(map(_as_passed, args)), kws)
+    return compiled
+
+
 def _as_passed(kind: Any) -> Any:
     if getattr(kind, "instance_class", None) in _referenced:
         return _Reference(kind)
     return numba.types.unliteral(kind)  # Numba would compile a function again for every constant that it is passed.
 
 
-def _cached(function: Any, **options: bool) -> Any:
+def _cached(function: Any, library: type, **options: bool) -> Any:
     # Numba names a cache file after the function and watches only its own source file, not its callees'.
     function.__qualname__ += "_" + _fingerprint(function.__module__)
     try:
-        compiled = _dispatcher(function, cache=True, **options)
+        compiled = _dispatcher(function, library, cache=True, **options)
     except RuntimeError:  # No folder is writable, so every process compiles for itself.
-        compiled = _dispatcher(function, **options)
+        compiled = _dispatcher(function, library, **options)
     compiled._compile_for_args = partial(_first_call, compiled._compile_for_args)
     return compiled
 
 
-def _dispatcher(function: Any, **options: bool) -> Any:
-    compiled = njit(no_cfunc_wrapper=True, error_model="numpy", pipeline_class=_Pipeline, **options)(function)
+def _dispatcher(function: Any, library: type, **options: bool) -> Any:
+    compiled = njit(no_cfunc_wrapper=True, error_model="numpy", pipeline_class=partial(_Pipeline, library), **options)(
+        function
+    )
     compiled._compiler.compile = partial(_cache_miss, compiled._compiler.compile)
     return compiled
 
@@ -116,15 +132,32 @@ class _Whole(JITCodeLibrary):
 
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
-            if function.linkage == Linkage.linkonce_odr and function.name.startswith("_ZN"):
-                function.linkage = Linkage.internal
+            if function.linkage == llvm.Linkage.linkonce_odr and function.name.startswith("_ZN"):
+                function.linkage = llvm.Linkage.internal
+        self.run_passes()
+
+    def run_passes(self) -> None:
         super()._optimize_final_module()
 
 
+class _Rolled(_Whole):
+    def run_passes(self) -> None:
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_vectorization, tuning.slp_vectorization = True, False
+        tuning.loop_unrolling = tuning.loop_interleaving = False
+        passes = llvm.create_pass_builder(self._codegen._tm, tuning)
+        passes.getModulePassManager().run(self._final_module, passes)
+
+
 class _Pipeline(Compiler):
+    """Numba's own, but for the class of the library that takes the code."""
+
+    def __init__(self, library: type, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.library = library
+
     def compile_extra(self, function: Any) -> Any:
-        kind = _Part if self.state.flags.no_cpython_wrapper else _Whole
-        self.state.library = kind(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         return super().compile_extra(function)
 
@@ -219,8 +252,10 @@ class _FieldType(AttributeTemplate):
 
 
 @lower_getattr_generic(_Reference)
-def _load_field(_: Any, builder: Any, kind: _Reference, address: Any, name: str) -> Any:
-    return builder.load(cgutils.gep_inbounds(builder, address, 0, kind.whole.fields.index(name)))
+def _load_field(target: Any, builder: Any, kind: _Reference, address: Any, name: str) -> Any:
+    index = kind.whole.fields.index(name)
+    field = builder.load(cgutils.gep_inbounds(builder, address, 0, index))
+    return impl_ret_borrowed(target, builder, kind.whole[index], field)
 
 
 @lower_cast(numba.types.BaseNamedTuple, _Reference)

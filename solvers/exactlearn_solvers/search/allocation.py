@@ -27,6 +27,7 @@ from exactlearn_solvers.search.unlisted import BLOCK
 
 PAIR_SHARE = 8  # The cache of pairs takes at most this part of the memory.
 LISTING_SHARE = 6  # And so do the whole views on a stack of an unlisted game.
+LONGEST_BUILD = 5_000_000  # Of a view of an unlisted game, between two checks of the limits.
 FIRST_PAIR_SLOTS = 4096
 WORDS_PER_BATCH = 2**22
 
@@ -63,7 +64,7 @@ def new_arrays(game: Game, limits: Limits) -> SearchArrays:
         "reply_words": reply_words, "capacity": capacity, "widest": widest, "is_partition": is_partition,
         "pair_mask": slots - 1, "epoch": 1, "log_room": log_room, "centre": NONE, "width": NEVER,
         "columns": game.table.columns if game.table else 0, "stride": codes.shape[1], "widest_column": labels,
-        "listing_room": limits.memory // (8 * LISTING_SHARE),
+        "listing_room": limits.memory // (8 * LISTING_SHARE), "longest_build": LONGEST_BUILD,
     }  # fmt: skip
     for name, value in fields.items():
         state[name] = value

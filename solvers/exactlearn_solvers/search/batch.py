@@ -6,7 +6,7 @@ from exactlearn_solvers.bits.intrinsics import ONE, at, lowest
 from exactlearn_solvers.bits.sets import Ints, Words
 from exactlearn_solvers.games.game import Game
 from exactlearn_solvers.games.memo import forget
-from exactlearn_solvers.runtime.jit import lean_kernel
+from exactlearn_solvers.runtime.jit import large_kernel
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.search.allocation import index_replies, new_arrays
 from exactlearn_solvers.search.layout import DECIDED, FRAME, MOVE, NEVER, OPEN, SearchArrays
@@ -52,7 +52,7 @@ def depths(
     return values
 
 
-@lean_kernel
+@large_kernel
 def _solve_some(
     arrays: SearchArrays, replies: Words, reply_starts: Ints, query_starts: Ints, symbols: Ints, values: Ints, game: int
 ) -> int:

@@ -17,7 +17,7 @@ from exactlearn_solvers.runtime.jit import by_reference
 
 Record = Any
 EXACT, CENTRE, DIAMETER, SHIFTING = range(4)  # The kinds of game. The last has replies that change with the set.
-PAUSED, DECIDED, NEEDS_ROOM = range(3)
+PAUSED, DECIDED, NEEDS_ROOM, READY = range(4)
 OPEN = -1
 SYMMETRIC_IMAGE = 1 << 40  # Added to a reply's size when a symmetry maps an earlier reply onto it.
 NEVER = 2**62
@@ -42,6 +42,7 @@ STATE = _record(
     "widest_column",  # Its symbols are below this.
     "width",  # `NEVER`, unless the search is narrow.
     "listing_room",  # In an unlisted game, whole views may fill `sets` up to here.
+    "longest_build",  # The work after which the building of one pauses.
     "pair_mask",  # One less than the number of pairs that the cache holds, a power of two.
     "pair_misses",
     "epoch",  # Changes with the game, so that the pairs of an earlier one do not match.
@@ -64,6 +65,9 @@ FRAME = _record(
     "listing",  # Zero if its moves have their replies. If it is lazy, about how many words those would take.
     "cells",  # Where in `sets` the room of a lazy frame is,
     "listed",  # and the move whose replies are there.
+    "seen",  # If the building of its view was broken off, how many queries it had seen,
+    "drafted",  # how many moves they gave,
+    "drafts_top",  # and where in `sets` their replies end.
     "first",  # Its moves are `moves[first:last]`, best first.
     "last",
     "branching",  # No query needs more replies to cover the set,

@@ -7,7 +7,7 @@ from exactlearn_solvers.bits.sets import NONE
 from exactlearn_solvers.games.lemmas import ADVERSARY, ASK, SIDE, UPPER, USED, note
 from exactlearn_solvers.games.memo import UNKNOWN, remember
 from exactlearn_solvers.games.teamwork import is_dealt
-from exactlearn_solvers.runtime.jit import inner, lean_kernel
+from exactlearn_solvers.runtime.jit import inner, large_kernel
 from exactlearn_solvers.search.bounds import by_counting, by_packing, reach, tighten_branching
 from exactlearn_solvers.search.endgame import one_query, spread, two_queries
 from exactlearn_solvers.search.images import recall_image, recall_usable, remember_image
@@ -18,6 +18,7 @@ from exactlearn_solvers.search.layout import (
     OPEN,
     PAUSED,
     PAYOFFS,
+    READY,
     SHIFTING,
     SYMMETRIC_IMAGE,
     Record,
@@ -38,7 +39,7 @@ def enter(frame: Record, size: int, items: int, first: int, sets_top: int, seria
     frame["first"], frame["sets_top"] = first, sets_top
     frame["serial"], frame["words"], frame["listing"] = serial, 0, 1
     frame["failures"], frame["symmetry"], frame["bound"] = NEW, NONE, OPEN
-    frame["path"] = NONE
+    frame["path"], frame["seen"] = NONE, 0
 
 
 @inner
@@ -249,8 +250,8 @@ def _next_reply(arrays: SearchArrays, frame: Record) -> int:
 
 
 @inner
-def _expand(arrays: SearchArrays, frame: Record) -> bool:
-    """Take a frame's room from the stacks and build its view. False if there is too little."""
+def _expand(arrays: SearchArrays, frame: Record) -> int:
+    """Take a frame's room from the stacks and build its view. Return as `build_view` does."""
     state, base = arrays.state[0], frame.sets_top
     frame.children = frame.items + frame.size
     frame.orbits = frame.children + max(state.queries, state.widest)
@@ -262,10 +263,10 @@ def _expand(arrays: SearchArrays, frame: Record) -> bool:
         and frame.sets_top <= len(arrays.sets)
         and state.depth + 1 < len(arrays.frames)
     )
-    if fits and build_view(arrays, frame, arrays.frames[max(state.depth - 1, 0)]):
-        return True
-    frame.sets_top, frame.words = base, 0
-    return False
+    status = build_view(arrays, frame, arrays.frames[max(state.depth - 1, 0)]) if fits else NEEDS_ROOM
+    if status != READY:
+        frame.sets_top, frame.words = base, 0
+    return status
 
 
 @inner
@@ -297,8 +298,9 @@ def search_until(arrays: SearchArrays, until: int) -> int:
             state.depth -= 1
             frame = arrays.frames[state.depth]
         elif frame.failures < 0:
-            if frame.failures == NEW and not _expand(arrays, frame):
-                return NEEDS_ROOM
+            status = _expand(arrays, frame) if frame.failures == NEW else READY
+            if status != READY:
+                return status
             _begin(arrays, frame)
             continue
         else:
@@ -324,6 +326,6 @@ def search_until(arrays: SearchArrays, until: int) -> int:
     return PAUSED
 
 
-@lean_kernel
+@large_kernel
 def advance(arrays: SearchArrays, until: int) -> int:
     return search_until(arrays, until)

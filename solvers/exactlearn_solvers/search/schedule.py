@@ -20,7 +20,7 @@ SYMMETRY_COST = 1_500_000  # Of finding the group of a small game,
 STABILISER_COST = 100  # and per point, of finding a stabiliser.
 MAX_ALLOWANCE = 50_000_000
 LISTING_COST = 8  # Per word, of listing a lazy frame's replies and handing them down.
-MAX_LISTED = 3_000_000  # Replies of one frame. No limit is checked while they are listed.
+MAX_LISTED = 3_000_000  # Replies of one frame. Its covers read them all between two checks of the limits.
 
 
 @dataclass

@@ -6,7 +6,7 @@ from exactlearn_solvers.bits.intrinsics import ONE, ZERO, Pointer, at, extract, 
 from exactlearn_solvers.bits.sets import NONE
 from exactlearn_solvers.games.contrast import NEAREST, contrast_replies, shifting_gaps
 from exactlearn_solvers.runtime.jit import inner
-from exactlearn_solvers.search.layout import SHIFTING, Record, SearchArrays
+from exactlearn_solvers.search.layout import NEEDS_ROOM, PAUSED, READY, SHIFTING, Record, SearchArrays
 from exactlearn_solvers.search.sets import PLACES, clear, fill, is_inside, sort
 from exactlearn_solvers.search.unlisted import LARGEST, MEASURES, REPLIES, SQUARES, list_move, measure_queries, room_for
 
@@ -93,10 +93,34 @@ def _rank_moves(arrays: SearchArrays, frame: Record) -> None:
 
 
 @inner
-def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> bool:
-    """Give a frame its moves, without those that make no progress or repeat another. False if out of room.
+def _first_slot(digest: np.uint64, slots: int) -> int:
+    return np.int64(digest >> np.uint64(20)) & (slots - 1)  # type: ignore[return-value]
+
+
+@inner
+def _stow(drafts: np.ndarray, count: int, keys: Pointer) -> None:
+    """Scratch does not outlast a pause, so each draft keeps its key in place of a killer."""
+    for index in range(count):
+        drafts[index].killer = keys[index]
+
+
+@inner
+def _unstow(drafts: np.ndarray, count: int, keys: Pointer, seen: Pointer, slots: int) -> None:
+    for index in range(count):
+        draft = drafts[index]
+        keys[index], draft.killer = draft.killer, 0
+        slot = _first_slot(np.uint64(draft.score), slots)
+        while seen[slot]:
+            slot = (slot + 1) & (slots - 1)
+        seen[slot] = index + 1
+
+
+@inner
+def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> int:
+    """Give a frame its moves, without those that make no progress or repeat another. Return `READY` or `NEEDS_ROOM`.
 
     In an unlisted game the frame is lazy, unless it has room to inherit a view or its `listing` was set to zero.
+    There it may also return `PAUSED`, and the next call goes on from where this one stopped.
     """
     state, moves = arrays.state[0], arrays.moves
     size, words = frame.size, (frame.size + 63) >> 6
@@ -106,7 +130,7 @@ def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> bool:
     reads_table, top = state.columns > 0 and not inherits, frame.sets_top
     offered = parent.last - parent.first if inherits else state.queries
     if frame.first + 2 * offered > len(moves):
-        return False
+        return NEEDS_ROOM
 
     plan, covered = at(arrays.spare_sets, 0), at(arrays.spare_sets, 2 * state.words)
     cells = 3 * state.words + 1
@@ -120,7 +144,7 @@ def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> bool:
     if reads_table:
         frame.cells, top = top, top + room_for(state, len(arrays.symbols), words)
         if top > len(arrays.sets):
-            return False
+            return NEEDS_ROOM
     if reads_table or state.kind == SHIFTING:
         target = at(arrays.sets, frame.cells) if reads_table else at(arrays.spare_sets, cells)
         for cell in range(len(arrays.symbols)):
@@ -131,16 +155,20 @@ def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> bool:
     if reads_table and frame.listing:
         _rank_moves(arrays, frame)
         frame.sets_top = top
-        return True
+        return READY
 
     slots = 4
     while slots < 2 * offered:
         slots *= 2
     seen, keys = at(arrays.spare_ints, 0), at(arrays.spare_ints, slots)
     clear(seen, slots)
-    frame.loss, frame.listing = 1, 0
-    drafts, kept, branching = frame.first + offered, 0, 1
-    for index in range(offered):
+    drafts, kept, branching, until = frame.first + offered, 0, 1, state.work + state.longest_build
+    if frame.seen:
+        kept, branching, top = frame.drafted, frame.branching, frame.drafts_top
+        _unstow(moves[drafts:], kept, keys, seen, slots)
+    else:
+        frame.loss, frame.listing = 1, 0
+    for index in range(frame.seen, offered):
         if inherits:
             old = moves[parent.first + index]
             query, source, count, stride = old.query, at(arrays.sets, old.start + 1), old.count, parent.words + 1
@@ -158,8 +186,12 @@ def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> bool:
         else:
             query, count, stride = index, arrays.starts[index + 1] - arrays.starts[index], state.words
             source = at(arrays.replies, arrays.starts[index] * stride)
-        if top + count * (words + 1) + 1 > len(arrays.sets):
-            return False
+        is_full = top + count * (words + 1) + 1 > len(arrays.sets)
+        if is_full or (state.work > until and state.columns and index > frame.seen):
+            if state.columns:
+                frame.seen, frame.drafted, frame.branching, frame.drafts_top = index, kept, branching, top
+                _stow(moves[drafts:], kept, keys)
+            return NEEDS_ROOM if is_full else PAUSED
         state.work += 12 + count * (3 + parts)
 
         end, largest, squares, digest = top, 0, 0, ZERO
@@ -182,7 +214,7 @@ def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> bool:
             continue
 
         count = (end - top) // (words + 1)
-        slot = np.int64(digest >> np.uint64(20)) & (slots - 1)
+        slot = _first_slot(digest, slots)
         while seen[slot]:
             earlier = moves[drafts + seen[slot] - 1]
             if earlier.score == np.int64(digest) and earlier.count == count:  # noqa: SIM102
@@ -211,7 +243,7 @@ def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> bool:
     for index in range(kept):
         moves[frame.first + index] = moves[drafts + keys[index] % PLACES]
     frame.words, frame.last, frame.sets_top, frame.branching = words, frame.first + kept, top, branching
-    return True
+    return READY
 
 
 @inner
