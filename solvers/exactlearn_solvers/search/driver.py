@@ -30,6 +30,7 @@ NARROW_SHARE = 8
 FIRST_STRATEGY = 12  # The work, per item and query, that the narrow search of an unlisted game has to itself.
 STEP_COST = 20_000  # Of a return to Python.
 SLOW = 10_000_000  # The work after which a search gets a shelf of packings, and a table up to symmetry.
+SMALL_GROUP = 25_000  # Entries. The chain of a larger group takes longer to build, and so waits longer.
 
 
 class Stack:
@@ -196,8 +197,9 @@ class QuerySearch:
         added: dict[str, Any] = {}
         if not len(stack.arrays.shelf) and stack.arrays.state["kind"][0] != SHIFTING:
             added["shelf"] = new_shelf(self.game.size)
-        if self.chain is None and self.groups:
-            self.chain = Chain(next(iter(self.groups.values())), self.game.size, self.limits)
+        group = next(iter(self.groups.values()), None)
+        if self.chain is None and group is not None and stack.work >= SLOW * group.size // SMALL_GROUP:
+            self.chain = Chain(group, self.game.size, self.limits)
             added |= {"chain": self.chain.table} if self.chain.levels else {}
         for other in self.stacks if added else []:
             other.arrays = other.arrays._replace(**added)

@@ -61,8 +61,10 @@ class Chain:
 
 def _steps_to(point: int, group: Permutations) -> Permutations:
     """For each point of its orbit, an element that takes that point to this one. The identity comes first."""
-    inverses = np.argsort(group, axis=1)
-    steps, reached = {point: np.arange(group.shape[1], dtype=np.int32)}, [point]
+    identity, inverses = np.arange(group.shape[1], dtype=np.int32), np.empty_like(group)
+    for generator, inverse in zip(group, inverses):
+        inverse[generator] = identity
+    steps, reached = {point: identity}, [point]
     for target in reached:
         for generator, source in zip(group, inverses[:, target].tolist()):
             if source not in steps:
