@@ -247,7 +247,7 @@ class _ReferenceModel(models.PrimitiveModel):
 class _FieldType(AttributeTemplate):
     key = _Reference
 
-    def generic_resolve(self, kind: _Reference, name: str) -> Any:
+    def generic_resolve(self, kind: _Reference, name: str) -> Any:  # type: ignore[override]
         return dict(zip(kind.whole.fields, kind.whole)).get(name)
 
 
