@@ -20,7 +20,7 @@ import exactlearn as el
 from cells import shuffled, timed_solve, warm_up
 from exactlearn.jobs.leading import Leader
 
-CELLS = ["eq random:70,28,100,0.25", "mq random:380,56,100,0.2", "mean(guesses(win=40)) mastermind:4,8"]
+CELLS = ["eq random:140,50,101,0.4", "mean(mq) random:260,56,100,0.15"]
 
 
 class Meetings:
