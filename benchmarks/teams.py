@@ -1,8 +1,9 @@
 """Time one cell on one core and on several, by the wall clock. It needs an idle machine and the cluster extra.
 
-python benchmarks/teams.py [--jobs N] ["MEASURE CLASS" ...]
+python benchmarks/teams.py [--jobs N] [--data FOLDER] ["MEASURE CLASS" ...]
 
-The first cell is also solved on a Dask cluster that loses a worker, and by a command that is killed half way.
+The first cell is also solved on a Dask cluster that loses a worker, and by a command that is killed part way. With
+the folder of Wordle's word lists, the class may be `wordle`.
 """
 
 import argparse
@@ -14,20 +15,20 @@ import tempfile
 import threading
 import time
 from pathlib import Path
-from statistics import mean
 
 import exactlearn as el
 from cells import shuffled, timed_solve, warm_up
 from exactlearn.jobs.leading import Leader
+from mean import wordle
 
-CELLS = ["eq random:140,50,101,0.4", "mean(mq) random:260,56,100,0.15"]
+CELLS = ["mean(mq) random:290,60,100,0.15", "eq random:150,52,102,0.4"]
 
 
 class Meetings:
     """Records what the caller's meetings cost it."""
 
     def __init__(self):
-        self.seconds, self.sizes = [], []
+        self.clear()
         meet, hear = Leader.meet, Leader._hear
 
         def timed(leader, *arguments):
@@ -43,10 +44,12 @@ class Meetings:
 
         Leader.meet, Leader._hear = timed, weighed
 
-    def row(self):
-        cells = f"{len(self.sizes)} | {mean(self.sizes) / 1000:,.0f} | {1000 * sum(self.seconds) / len(self.sizes):.1f}"
+    def clear(self):
         self.seconds, self.sizes = [], []
-        return cells
+
+    def row(self):
+        tasks = len(self.sizes)
+        return f"{tasks} | {sum(self.sizes) / 1000 / tasks:,.0f} | {1000 * sum(self.seconds) / tasks:.1f}"
 
 
 def on_a_failing_cluster(cell, seconds):
@@ -81,13 +84,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cells", nargs="*", default=CELLS)
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--data", type=Path)
     parser.add_argument("--no-failures", action="store_true")
     options, meetings, alone = parser.parse_args(), Meetings(), []
     warm_up()
     print(f"| cell | value | alone, s | {options.jobs} jobs, s | ratio | tasks | kB a task | caller's ms a task |")
     print("|---" + "|--:" * 7 + "|")
     for cell in options.cells:
-        measure, matrix, distance = shuffled(cell, 1)
+        measure, name = cell.split()[:2]
+        matrix, distance = (wordle(options.data)[0], None) if name == "wordle" else shuffled(cell, 1)[1:]
+        el.solve(matrix, measure, distance, time_limit=1, jobs=options.jobs, progress=False)  # Loads the kernels.
+        meetings.clear()
         (one, slow), (team, fast) = (timed_solve(matrix, measure, distance, jobs=jobs) for jobs in (1, options.jobs))
         assert one.value == team.value
         print(

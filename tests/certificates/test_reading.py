@@ -131,7 +131,7 @@ def tall(count, lemma, **fields):
 
 
 def test_a_small_file_cannot_fill_the_memory():
-    document = tall(60_000, {"rule": "packing", "set": [0, 1], "bound": 1})
+    document = tall(60_000, {"rule": "packing", "set": [0, 1], "bound": 1}, measure="eq")
     tracemalloc.start()
     verdict, peak = el.check(document), tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -67,6 +67,8 @@ def patient(hasty, monkeypatch):
 class Fickle:
     """A team that deals at random at every pause, and never does its own part."""
 
+    is_leader = True
+
     def __init__(self, seed):
         self.random, self.meetings = np.random.default_rng(seed), 0
 

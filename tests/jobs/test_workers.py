@@ -60,6 +60,16 @@ def test_a_task_that_always_kills_its_process_loses_only_itself():
             list(workers.map(time.sleep, [1000], Limits(0.1)))
 
 
+def test_a_process_that_grows_is_kept():
+    def task(size):
+        vars(sys).setdefault("kept", []).append(b"x" * size)
+        time.sleep(1.1 if size else 0)  # Loky looks at a process's memory once a second.
+        return os.getpid()
+
+    with Workers(jobs=2, takes_part=True) as workers:
+        assert len(set(workers.map(task, [0, 350_000_000, 0]))) == 1
+
+
 def test_jobs_outlive_a_killed_process(tmp_path, expected):
     assert el.table(CLASSES, MEASURES, distance=deadly_distance(tmp_path / "died"), jobs=2).equals(expected)
     assert (tmp_path / "died").exists()

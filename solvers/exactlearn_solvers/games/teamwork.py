@@ -39,6 +39,8 @@ class Owner(Protocol):
 
 
 class Team(Protocol):
+    is_leader: bool  # Whether this search's bounds are the ones that are reported.
+
     def is_due(self) -> bool:
         """Whether the search should meet the others now."""
 

@@ -86,6 +86,8 @@ class QuerySearch:
         head_start = self._head_start
         if self.game.table is not None:  # Refuting even a small budget may be slow, so a strategy comes first.
             head_start = -NARROW_SHARE * FIRST_STRATEGY * self.game.size * self.game.queries
+        if team is not None and not team.is_leader:  # One narrow search is enough.
+            head_start = NEVER
         race, status = self._race(items, lower, upper, head_start, NARROW_SHARE), report(lower, upper)
         with joining(team, SharedTable("worst case", True, self)) as membership:
             while lower < upper:

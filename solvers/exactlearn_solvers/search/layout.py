@@ -75,7 +75,9 @@ FRAME = _record(
     "is_counted",  # Counting refuted some moves, so that only the whole set is known to be a core.
     "is_guessed",  # Some were passed over, or refuted by a guess.
     "move",  # The move being tried,
-    "reply",  # its reply being tried,
+    "solved",  # how many of its replies are solved,
+    "from_end",  # and how many of those from the end of the list,
+    "reply",  # the reply being tried,
     "worst",  # and the largest upper bound of its earlier replies.
     "refuted",  # Where in `sets` the set of refuted queries is,
     "core",  # and the union of the cores that refuted them.

@@ -83,7 +83,7 @@ def _try_growing(arrays: SearchArrays, frame: Record, core_size: int) -> None:
 def _begin(arrays: SearchArrays, frame: Record) -> None:
     """Start on a frame's moves, unless a bound settles it."""
     state = arrays.state[0]
-    frame.move, frame.reply, frame.worst, frame.failures, frame.child_count = frame.first, 0, 0, 0, 0
+    frame.move, frame.solved, frame.worst, frame.failures, frame.child_count = frame.first, 0, 0, 0, 0
     frame.is_counted, frame.is_guessed = 0, 0
     frame.seat, frame.company, frame.passed, frame.is_returning = 0, 0, frame.first, 0
     clear(at(arrays.sets, frame.refuted), state.query_words + 1 + state.words)
@@ -134,9 +134,20 @@ def _decide_reply(arrays: SearchArrays, frame: Record, members: Pointer, size: i
 
 
 @inner
+def refute(arrays: SearchArrays, frame: Record, query: int, core_size: int) -> None:
+    """Refute a query by the core of one of its replies, and with it all that have a reply around that core."""
+    refuted = at(arrays.sets, frame.refuted)
+    refuted[query >> 6] |= bit(query)
+    for i in range(core_size):
+        arrays.sets[frame.core + (arrays.core[i] >> 6)] |= bit(arrays.core[i])
+    if arrays.state[0].kind != SHIFTING:
+        spread(arrays, max(frame.budget, 3), core_size, refuted, at(arrays.spare_sets, 0))
+
+
+@inner
 def _absorb(arrays: SearchArrays, frame: Record, bound: int, lemma: int, core_size: int) -> None:
     """Take in the answer for the reply being tried."""
-    state, refuted = arrays.state[0], at(arrays.sets, frame.refuted)
+    state = arrays.state[0]
     if bound > frame.budget and state.kind != SHIFTING:  # A subset is out of reach even with the whole budget.
         _settle(arrays, frame, bound, lemma, core_size)
         return
@@ -147,16 +158,12 @@ def _absorb(arrays: SearchArrays, frame: Record, bound: int, lemma: int, core_si
         arrays.ints[frame.children + frame.child_count] = lemma
         frame.child_count += 1
     if bound < frame.budget:
-        frame.reply += 1
+        frame.from_end += frame.reply != frame.solved - frame.from_end
+        frame.solved += 1
         frame.worst = max(frame.worst, bound)
         return
-    query = arrays.moves[frame.move].query
-    refuted[query >> 6] |= bit(query)
-    for i in range(core_size):
-        arrays.sets[frame.core + (arrays.core[i] >> 6)] |= bit(arrays.core[i])
-    if state.kind != SHIFTING:
-        spread(arrays, max(frame.budget, 3), core_size, refuted, at(arrays.spare_sets, 0))
-    frame.reply = 0
+    refute(arrays, frame, arrays.moves[frame.move].query, core_size)
+    frame.solved = 0
     frame.worst = 0
     frame.failures += 1
     if arrays.log[SIDE] == UPPER:
@@ -218,7 +225,8 @@ def _next_reply(arrays: SearchArrays, frame: Record) -> int:
     """Return where the next reply to try is, or settle the frame if none is left."""
     state, log, details = arrays.state[0], at(arrays.log, 0), at(arrays.spare_ints, 0)
     items, children, core = at(arrays.ints, frame.items), at(arrays.ints, frame.children), at(arrays.core, 0)
-    if frame.reply == 0:
+    if frame.solved == 0:
+        frame.from_end = 0
         if frame.symmetry != NONE:
             _close_orbits(arrays, frame)
         _next_move(arrays, frame)
@@ -241,7 +249,10 @@ def _next_reply(arrays: SearchArrays, frame: Record) -> int:
         fill(at(arrays.spare_sets, 0), frame.size)
         list_move(arrays, frame, move, at(arrays.spare_sets, 0), 0)
     prune(arrays, frame, move)
-    if frame.reply < move.count:
+    if frame.solved < move.count:
+        # Where a team is on one move, and that has begun to work, every other member starts from its last reply.
+        is_backwards = frame.seat & 1 and frame.solved and (frame.is_returning or not frame.failures)
+        frame.reply = move.count - 1 - frame.from_end if is_backwards else frame.solved - frame.from_end
         return move.start + frame.reply * (frame.words + 1)
     details[0], details[1] = move.query, move.symmetry
     lemma = note(log, ASK, frame.worst + 1, items, frame.size, children, frame.child_count, details, 2)

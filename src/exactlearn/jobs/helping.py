@@ -19,7 +19,7 @@ from exactlearn_solvers.bits.sets import Ints
 from exactlearn_solvers.games.teamwork import BEGINNING, Path, Place, Seat, SharedTable
 from exactlearn_solvers.runtime.limits import LimitReached, Limits
 
-NEWS_BYTES = 2**21  # Of a worker's records after a task.
+NEWS_BYTES = 2**22  # Of a worker's records after a task.
 PATIENCE_SECONDS = 10.0  # After which a search that gets no task frees its memory.
 POLL_SECONDS = 0.1
 
@@ -80,6 +80,8 @@ def perform(task: Task) -> Report | None:
 
 class Helper:
     """The `Team` of a worker's search. That has a thread of its own, which computes only during a task."""
+
+    is_leader = False
 
     def __init__(self, task: Task, opening: Opening) -> None:
         if opening.version != __version__:

@@ -16,9 +16,9 @@ from exactlearn.measures.progress import Progress
 from exactlearn_solvers.games.teamwork import BEGINNING, Path, Place, Seat, SharedTable
 
 SHORTEST_TASK, LONGEST_TASK = 0.1, 2.0  # Seconds. In between, a task lasts this share of the solve so far:
-TASK_SHARE = 1 / 200
-NEWS_BYTES, OPENING_BYTES = 2**22, 2**25  # Of the records that go with a task.
-SILENT_TASKS = 20  # A search that has not reported for so many tasks' time counts as gone.
+TASK_SHARE = 1 / 50
+NEWS_BYTES = 2**23  # Of the records that go with a task.
+SILENT_TASKS = 10  # A search that has not reported for so many tasks' time counts as gone.
 MOST_LOSSES = 3  # Per worker, after which no more tasks are given out.
 LEADER = ""
 
@@ -45,6 +45,8 @@ class Member(NamedTuple):
 
 class Leader:
     """The `Team` of the caller's search. Tasks go out only once that search has proved slow."""
+
+    is_leader = True
 
     def __init__(self, problem: Problem, progress: Progress, workers: Workers, saved: Checkpoints | None) -> None:
         self.problem, self.progress, self.workers, self.saved = problem, progress, workers, saved
@@ -100,10 +102,11 @@ class Leader:
             limits = self.progress.limits
             # A copy of the problem has none of what was tabulated for it.
             opening = Opening(replace(self.problem), self.progress.bounds, limits.remaining, limits.memory)
-            since, most = BEGINNING, OPENING_BYTES
+            since = BEGINNING
         else:
-            opening, since, most = None, min(member.heard for member in self.members.values()), NEWS_BYTES
-        task = Task(self.name, self._task_seconds, shared.kind, shared.news(since, most), shared.place, paths, opening)
+            opening, since = None, min(member.heard for member in self.members.values())
+        records = shared.news(since, NEWS_BYTES)
+        task = Task(self.name, self._task_seconds, shared.kind, records, shared.place, paths, opening)
         self.running += [self.workers.submit(perform, task) for _ in range(count - len(self.running))]
 
     def part(self, shared: SharedTable) -> None:

@@ -24,6 +24,8 @@ ASSUMED_WORKERS = 64  # An executor does not say how many it has.
 CONNECT_SECONDS = 10
 RECOUNT_SECONDS = 1
 DIED = "its worker died, perhaps for lack of memory"
+# By default loky replaces a process that has grown by 300 MB, and with it a search that waits for its next task.
+NO_RECYCLING = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 Task = TypeVar("Task")
 Value = TypeVar("Value")
 
@@ -167,7 +169,9 @@ class _Processes:
                     if self._closed:
                         break
                     if thread not in self._pools:
-                        self._pools[thread] = ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),))
+                        self._pools[thread] = ProcessPoolExecutor(
+                            1, initializer=_follow, initargs=(os.getpid(),), env=NO_RECYCLING
+                        )
                     future = self._pools[thread].submit(function, task)
                 return future.result()
             except BrokenExecutor as error:
