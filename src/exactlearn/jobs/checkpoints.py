@@ -15,7 +15,7 @@ from exactlearn_solvers.runtime.limits import Limits
 
 SHORTEST_GAP, LONGEST_GAP = 1.0, 120.0  # Seconds from one to the next. In between, this share of the solve so far:
 GAP_SHARE = 1 / 20
-CHECKPOINT_BYTES = 2**21
+CHECKPOINT_BYTES = 2**23
 
 
 @contextmanager
