@@ -203,7 +203,7 @@ def test_checkpoints_hold_for_one_order_of_the_rows(hasty, tmp_path, monkeypatch
 @pytest.mark.parametrize("damage", [b"junk", "text", zlib.compress(b"odd")])
 def test_a_damaged_checkpoint_is_passed_over(damage, tmp_path):
     with closing(Store(tmp_path / "store.db")) as store:
-        key = store.key(Problem.of(parsed("monomials:2"), "mq"), Limits())
+        key = store.key(Problem.of(parsed("monomials:2"), "mq"), None, None)
         for record in range(3):
             store.add_checkpoint(key, 1, "kind", np.array([record]))
         store._db.execute("UPDATE checkpoints SET zlib = ? WHERE rowid = 2", [damage])

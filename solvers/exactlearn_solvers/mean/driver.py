@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -70,11 +70,6 @@ class MeanSearch:
         self.memos: dict[int, Ints] = {}  # By width.
         self.membership: Membership | None = None
         self.path = np.zeros(1 + LEVEL * (MAX_DEPTH + 2), np.int64)
-
-    @cached_property
-    def whole(self) -> Task:
-        """The set of all items, with its symmetry."""
-        return Task(np.arange(len(self.game.codes)), symmetries(self.game, self.space.weights, self.limits))
 
     def _memo(self, width: int) -> Ints:
         """The table for a width. Of the narrow searches, only the latest keeps one."""
@@ -199,7 +194,7 @@ class MeanSearch:
             quota *= GROWTH
             if not has_groups and any(task.lower < task.upper for task in tasks):
                 has_groups = True
-                whole = self.whole
+                whole = Task(np.arange(len(self.game.codes)), symmetries(self.game, self.space.weights, self.limits))
                 for task, same in zip(tasks, [whole] if first == NONE else self.below(whole, first), strict=True):
                     task.group = same.group
 

@@ -7,11 +7,10 @@ from contextlib import closing, contextmanager
 from time import monotonic
 from typing import Any
 
-from exactlearn.jobs.store import KEY_SECONDS, LAST_WAIT_SECONDS, Entry, Key, Store
+from exactlearn.jobs.store import LAST_WAIT_SECONDS, Entry, Key, Store
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.progress import Progress
 from exactlearn_solvers.games.teamwork import BEGINNING, SharedTable
-from exactlearn_solvers.runtime.limits import Limits
 
 SHORTEST_GAP, LONGEST_GAP = 1.0, 120.0  # Seconds from one to the next. In between, this share of the solve so far:
 GAP_SHARE = 1 / 20
@@ -24,7 +23,7 @@ def checkpoints(path: Any, problem: Problem, progress: Progress) -> Iterator["Ch
     limits, key = progress.limits, None
     with closing(Store(path, limits)) as store:
         with store.outlived():
-            key = store.key(problem, Limits(max(limits.remaining, KEY_SECONDS), limits.memory))
+            key = store.key(problem, limits.remaining, limits.memory)
         saved = None if key is None else Checkpoints(store, key, problem, progress)
         try:
             yield saved

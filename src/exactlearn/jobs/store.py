@@ -150,11 +150,12 @@ class Store:
                     self.patience = 0  # A lock that outlasted one wait is not waited for again at every cell.
                     raise
 
-    def key(self, problem: Problem, limits: Limits) -> Key | None:
+    def key(self, problem: Problem, seconds: float | None, memory: int | None) -> Key | None:
         """None if the problem has no content to go by: a user's model, or a formula too large to tabulate."""
         if not problem.measure.is_stored:
             return None
         cls = problem.cls
+        limits = Limits(None if seconds is None else max(seconds, KEY_SECONDS), memory)
         if cls not in self._classes:
             content = _class_content(cls, limits)
             self._classes[cls] = None if content is None else self._identify(content)

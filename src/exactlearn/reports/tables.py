@@ -22,7 +22,7 @@ from exactlearn.core import arguments
 from exactlearn.core.errors import InputError, Interrupted, NotSaved, one_of
 from exactlearn.core.stopping import keeping, reason_of
 from exactlearn.core.writing import require_apart, write
-from exactlearn.jobs.store import KEY_SECONDS, LAST_WAIT_SECONDS, Entry, Key, Store
+from exactlearn.jobs.store import LAST_WAIT_SECONDS, Entry, Key, Store
 from exactlearn.jobs.workers import Workers
 from exactlearn.measures import expressions
 from exactlearn.measures.expressions import MeasureLike
@@ -273,9 +273,8 @@ class Sheet:
         cell = self.cells[place]
         if self._store is None:
             return
-        seconds = None if solver.time_limit is None else max(solver.time_limit, KEY_SECONDS)
         with self._store.outlived():
-            key = self._store.key(cell.problem, Limits(seconds, solver.memory_limit))
+            key = self._store.key(cell.problem, solver.time_limit, solver.memory_limit)
             if key is not None:
                 self._keys[place] = key
                 cell.outcome = Outcome(engine="store").within(self._store.get(key))

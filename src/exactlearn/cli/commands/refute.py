@@ -44,6 +44,7 @@ def command(
     from exactlearn.claims.quantities import files_of
     from exactlearn.claims.questions import claim_of
     from exactlearn.claims.refutation import refute
+    from exactlearn.claims.searchers import SMALL_RANGE
     from exactlearn.claims.universe import typed_distance
     from exactlearn.matrices.saving import require_savable
 
@@ -55,7 +56,7 @@ def command(
         raise InputError(f"--certificates needs a folder, and {certificates} is a file")
     require_savable(save)
     values = ranges.gaps_of(gaps)
-    given = typed_distance(distance, max(4, min_instances) if max_instances is None else max_instances)
+    given = typed_distance(distance, max(SMALL_RANGE, min_instances) if max_instances is None else max_instances)
     try:
         finding = refute(
             claim, max_instances, min_instances=min_instances, premise=premise, distance=given,
