@@ -39,6 +39,7 @@ def hasty(monkeypatch):
     for module, name in [(leading, "SHORTEST_TASK"), (checkpoints, "SHORTEST_GAP")]:
         monkeypatch.setattr(module, name, 0.001)
     monkeypatch.setattr(helping, "PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(driver, "MEETING_GAP", 20_000)  # Else a quick mean may end before it has heard a report.
     reports, hear = [], leading.Leader._hear
 
     def recording(self, future, shared):
