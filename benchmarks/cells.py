@@ -16,7 +16,7 @@ def shuffled(cell, seed):
     random = np.random.default_rng(seed)
     rows, columns = (random.permutation(count) for count in cls.shape)
     distance = None
-    if measure in ("cs_min", "cs_prox"):
+    if measure.startswith(("cs_min", "cs_prox")):
         distance = np.bitwise_count(columns[:, None] ^ columns) if cube else measured(cls).values[columns][:, columns]
     return measure, cls.matrix[rows][:, columns], distance
 

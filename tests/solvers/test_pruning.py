@@ -20,7 +20,7 @@ from exactlearn.certificates import labellings as labelling_proofs
 from exactlearn.certificates import teaching as teaching_proofs
 from exactlearn.measures import dimension, rules, teaching
 from exactlearn.measures.expressions import measure_of
-from exactlearn.measures.games import mq
+from exactlearn.measures.games import cs_prox, mq
 from exactlearn.measures.optimal_play import OptimalPlay
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.query_game import QueryGame
@@ -28,7 +28,7 @@ from exactlearn_solvers.bits.sets import pack
 from exactlearn_solvers.dimensions import orbital
 from exactlearn_solvers.mistakes import labellings, self_directed
 from exactlearn_solvers.runtime.limits import Limits
-from exactlearn_solvers.search import allocation, driver, schedule
+from exactlearn_solvers.search import allocation, driver, schedule, stock
 from exactlearn_solvers.search.batch import depths
 from exactlearn_solvers.search.cover import COVERED, Cover
 from exactlearn_solvers.search.layout import NEEDS_ROOM, PAUSED
@@ -110,6 +110,46 @@ def test_the_table_up_to_symmetry(eager, monkeypatch):
             seen |= rules_of(certificate, side)
             assert "image" not in rules_of(certificate, side) or certificate.document["format"] == 2
     assert "image" in used["strategy"] & used["adversary"]
+
+
+@pytest.mark.parametrize("room", [512, 2**20])
+@pytest.mark.parametrize("measure", ["eq", "cs_min", "cs_prox"])
+def test_the_stock_of_cores(eager, monkeypatch, measure, room):
+    """A small stock is emptied again and again, in the middle of a search."""
+    monkeypatch.setattr(schedule.Schedule, "_allowance", lambda self, spent: 0)
+    stocks = []
+
+    def with_stock(arrays, memory):
+        stocks.append(stock.with_stock(arrays, room))
+        return stocks[-1]
+
+    monkeypatch.setattr(driver, "with_stock", with_stock)
+    for seed in range(ROUNDS // 8):
+        matrix = families.random(26, 10, seed, 0.2).matrix if measure == "eq" else families.random(90, 8, seed).matrix
+        distance = 1 - np.eye(matrix.shape[1], dtype=int)
+        distance += distance * (np.random.default_rng(seed).random(distance.shape) < 0.1)
+        result = el.solve(matrix, measure, distance)
+        assert result.value == brute_force.value(matrix, measure, distance), seed
+        assert result.certificate().text().startswith("proved"), seed
+    used = [
+        (arrays.stock[stock.TOP] > arrays.stock[stock.BOTTOM], arrays.frames["handed_top"].any()) for arrays in stocks
+    ]
+    assert any(is_filled and (is_handed or room < 2**20) for is_filled, is_handed in used)
+
+
+@pytest.mark.parametrize("eps", [0, Fraction(1, 4)])
+def test_games_without_their_inner_replies(eager, monkeypatch, eps):
+    monkeypatch.setattr(cs_prox, "LEAST_PRUNED", 0)
+    monkeypatch.setattr(cs_prox, "LEAST_GAIN", 0)
+    dropped = 0
+    for seed in range(ROUNDS // 2):
+        matrix, distance = symmetric_class(seed)
+        game = Problem.of(matrix, "cs_prox", distance).rules()
+        dropped += len(game.game(Limits()).replies) - len(game.search(Limits(), {}).game.replies)
+        result = el.solve(matrix, "cs_prox", distance, eps, "diameter")
+        assert result.value == brute_force.value(matrix, "cs_prox", distance, eps, "diameter"), seed
+        assert result.certificate().text().startswith("proved"), seed
+    assert dropped > 0
 
 
 @pytest.mark.parametrize("goal", ["hypothesis", "diameter"])

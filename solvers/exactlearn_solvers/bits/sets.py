@@ -46,11 +46,19 @@ def from_int(members: int, words: int) -> Words:
     return np.frombuffer(bytearray(members.to_bytes(8 * words, "little")), np.uint64)
 
 
+def members_of(members: int) -> Ints:
+    count = members.bit_length()
+    return (
+        np.arange(count)
+        if members.bit_count() == count
+        else unpack(from_int(members, words_for(count)), count).nonzero()[0]
+    )
+
+
 def elements(members: int) -> list[int]:
     """List a set's members in increasing order.
 
     >>> elements(0b1010)
     [1, 3]
     """
-    count = members.bit_length()
-    return np.flatnonzero(unpack(from_int(members, words_for(count)), count)).tolist()
+    return members_of(members).tolist()

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from exactlearn_solvers.bits.intrinsics import Pointer, at, bit
-from exactlearn_solvers.bits.sets import NONE, Words, words_for
+from exactlearn_solvers.bits.intrinsics import at, bit
+from exactlearn_solvers.bits.sets import NONE, Words, to_int, words_for
+from exactlearn_solvers.bits.transposing import transpose_block
 from exactlearn_solvers.games.game import Game
 from exactlearn_solvers.games.lemmas import HEAD, new_log
 from exactlearn_solvers.games.memo import new_memo
@@ -30,6 +31,7 @@ LISTING_SHARE = 6  # And so do the whole views on a stack of an unlisted game.
 LONGEST_BUILD = 5_000_000  # Of a view of an unlisted game, between two checks of the limits.
 FIRST_PAIR_SLOTS = 4096
 WORDS_PER_BATCH = 2**22
+BLANK_STATE = dict.fromkeys(STATE.names or (), 0)
 
 
 def new_arrays(game: Game, limits: Limits) -> SearchArrays:
@@ -54,11 +56,11 @@ def new_arrays(game: Game, limits: Limits) -> SearchArrays:
     affordable = limits.memory // (8 * PAIR_SHARE * (query_words + 2))
     slots = min(slots, 1 << max(affordable.bit_length() - 1, 0))
     first_and_last = game.replies[: game.starts[1]], game.replies[game.starts[-2] :]
-    is_partition = all(np.bitwise_count(replies).sum() == items for replies in first_and_last) and not game.table
+    is_partition = all(to_int(replies).bit_count() == items for replies in first_and_last) and not game.table
     largest_core = min(items, 2 * widest) if kind == EXACT else items
     log_room = (max(queries, widest) + 2) * (largest_core + HEAD + 3) + 4 * (items + HEAD)
     queries_room = (CANDIDATES + 4 if game.table else 2) * query_words
-    state = np.zeros(1, STATE)
+    levels = min(queries + 8, 32) if queries <= 128 else 8  # Growing the stack would cost a small game dearly.
     fields = {
         "kind": kind, "items": items, "words": words, "queries": queries, "query_words": query_words,
         "reply_words": reply_words, "capacity": capacity, "widest": widest, "is_partition": is_partition,
@@ -66,10 +68,8 @@ def new_arrays(game: Game, limits: Limits) -> SearchArrays:
         "columns": game.table.columns if game.table else 0, "stride": codes.shape[1], "widest_column": labels,
         "listing_room": limits.memory // (8 * LISTING_SHARE), "longest_build": LONGEST_BUILD,
     }  # fmt: skip
-    for name, value in fields.items():
-        state[name] = value
     arrays = SearchArrays(
-        state=state,
+        state=np.array([tuple((BLANK_STATE | fields).values())], STATE),
         replies=np.ascontiguousarray(game.replies).ravel(),
         starts=game.starts,
         symbols=np.empty(0, np.int64) if game.symbols is None else game.symbols,
@@ -81,16 +81,17 @@ def new_arrays(game: Game, limits: Limits) -> SearchArrays:
         holders=np.empty(64 * words * reply_words, np.uint64),
         ends=np.empty(reply_words, np.uint64),
         pairs=np.zeros(slots * (query_words + 2), np.uint64),
-        frames=np.zeros(16, FRAME),
-        moves=np.empty(8 * queries, MOVE),
+        frames=np.zeros(levels + 4, FRAME),
+        moves=np.empty(levels * queries, MOVE),
         payoffs=np.zeros(PAYOFFS, PAYOFF),
-        sets=np.empty(count * (words + 1) + min(3 * count * (words + 1), 2**20) + 16 * words + 64, np.uint64),
-        ints=np.empty(4 * items + 16 * max(queries, widest), np.int64),
+        sets=np.empty(count * (words + 1) + min(levels * count * (words + 1) // 2, 2**20) + 16 * words + 64, np.uint64),
+        ints=np.empty(levels * (items // 2 + 2 * max(queries, widest)), np.int64),
         core=np.empty(items, np.int64),
         spare_sets=np.empty(scratch + (widest + 32) * (words + 1) + queries_room + reply_words + 64, np.uint64),
         spare_ints=np.empty(7 * queries + widest + BLOCK * labels + items + CANDIDATES, np.int64),
         shelf=np.empty(0, np.uint64),
         chain=np.empty(0, np.int64),
+        stock=np.empty(0, np.int32),
         memo=new_memo(words, 64 if items * queries < 512 else 4096),
         log=new_log(),
     )
@@ -104,7 +105,9 @@ def new_arrays(game: Game, limits: Limits) -> SearchArrays:
 def with_own_stack(arrays: SearchArrays) -> SearchArrays:
     """The arrays for a second search of the same game, which share what the first has learnt."""
     own = {name: np.empty_like(getattr(arrays, name)) for name in ("moves", "sets", "ints", "core")}
-    return arrays._replace(state=arrays.state.copy(), frames=np.zeros_like(arrays.frames), **own)
+    return arrays._replace(
+        state=arrays.state.copy(), frames=np.zeros_like(arrays.frames), stock=arrays.stock[:0], **own
+    )
 
 
 def grown_pairs(arrays: SearchArrays, memory: int) -> Words:
@@ -123,20 +126,6 @@ def footprint(arrays: SearchArrays) -> int:
 
 
 @inner
-def _transpose(block: Pointer) -> None:
-    """Transpose a 64 x 64 matrix of bits by swapping ever smaller quadrants."""
-    width, mask = 32, np.uint64(0xFFFFFFFF)
-    while width:
-        for base in range(0, 64, 2 * width):
-            for row in range(base, base + width):
-                swapped = (block[row] >> np.uint64(width) ^ block[row + width]) & mask
-                block[row] ^= swapped << np.uint64(width)
-                block[row + width] ^= swapped
-        width >>= 1
-        mask ^= mask << np.uint64(width)
-
-
-@inner
 def index_replies(arrays: SearchArrays, first: int, last: int) -> None:
     """Fill words `first` to `last` of `holders`, and `ends` with the first of them."""
     state, block = arrays.state[0], at(arrays.spare_sets, 0)
@@ -152,7 +141,7 @@ def index_replies(arrays: SearchArrays, first: int, last: int) -> None:
                 block[row] = 0
             for row in range(rows):
                 block[row] = arrays.replies[(64 * part + row) * state.words + word]
-            _transpose(block)
+            transpose_block(block)
             for row in range(64):
                 arrays.holders[(64 * word + row) * state.reply_words + part] = block[row]
 

@@ -10,7 +10,7 @@ from exactlearn_solvers.bits.intrinsics import Pointer, at, bit, popcount
 from exactlearn_solvers.bits.sets import Ints, Words, from_int, pack, unpack
 from exactlearn_solvers.runtime.jit import inner, kernel, lean_kernel
 from exactlearn_solvers.search.bounds import add_to_counts, least_counted
-from exactlearn_solvers.search.sets import PLACES, clear, has, is_inside, sort
+from exactlearn_solvers.search.sets import PLACES, clear, has, maximal, sort
 
 MAX_ITEMS = 384  # The items in the fewest cuts. Any subset gives a sound bound, and a small one a fast search.
 RUNNING, COVERED, UNCOVERABLE = range(3)
@@ -59,7 +59,7 @@ def hardest(kept: Words, size: int) -> tuple[Ints, Words]:
     cut_items = ~unpack(kept, size)
     items = np.sort(np.argsort(cut_items.sum(axis=0, dtype=np.int32), kind="stable")[:MAX_ITEMS])
     cuts = pack(cut_items.take(items, axis=1))
-    return items, cuts[_maximal(cuts)]
+    return items, maximal(cuts)
 
 
 @kernel
@@ -79,27 +79,6 @@ def greedy_leftovers(cuts: Words, size: int, budget: int) -> Ints:
         size -= most
         leftovers[step] = size
     return leftovers
-
-
-@kernel
-def _maximal(cuts: Words) -> Ints:
-    """The rows that lie inside no other, each set once."""
-    count, words = cuts.shape
-    rows, flat = np.empty(count, np.int64), at(cuts, 0)
-    for row in range(count):
-        rows[row] = row + PLACES * MAX_ITEMS
-        for word in range(words):
-            rows[row] -= PLACES * popcount(cuts[row, word])
-    sort(at(rows, 0), count)
-    kept = 0
-    for index in range(count):
-        row, larger = rows[index] % PLACES, 0
-        while larger < kept and not is_inside(at(flat, row * words), at(flat, rows[larger] * words), words):
-            larger += 1
-        if larger == kept:
-            rows[kept] = row
-            kept += 1
-    return rows[:kept]
 
 
 @lean_kernel

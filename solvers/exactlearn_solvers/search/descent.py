@@ -4,7 +4,7 @@
 class Descent:
     """First it finds the least budget with which the best-ranked queries alone will do, since failing so is quick.
 
-    Then it lowers the budget until it fails, and doubles its width.
+    Then it lowers the budget until it fails, and widens by half.
     """
 
     def __init__(self) -> None:
@@ -14,7 +14,7 @@ class Descent:
 
     def budget(self, lower: int, upper: int) -> int:
         if self.floor >= upper:
-            self.width, self.floor = 2 * self.width, 0
+            self.width, self.floor = (3 * self.width + 1) // 2, 0
         floor = max(self.floor, lower)
         if self.width == 1 and not self.has_succeeded:
             return min(floor + (floor - lower) // 4, upper - 1)

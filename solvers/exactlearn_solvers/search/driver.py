@@ -18,10 +18,11 @@ from exactlearn_solvers.search.allocation import footprint, grown_pairs, new_arr
 from exactlearn_solvers.search.descent import Descent
 from exactlearn_solvers.search.frame_symmetry import root_group
 from exactlearn_solvers.search.layout import DECIDED, NEEDS_ROOM, NEVER, OPEN, SHIFTING, SearchArrays
-from exactlearn_solvers.search.machine import BUILT, advance, enter
+from exactlearn_solvers.search.machine import advance, start_root
 from exactlearn_solvers.search.meeting import path_of, take_seats
 from exactlearn_solvers.search.packings import new_shelf
 from exactlearn_solvers.search.schedule import Schedule
+from exactlearn_solvers.search.stock import with_stock
 from exactlearn_solvers.symmetry.chains import Chain
 from exactlearn_solvers.symmetry.groups import point_orbits
 
@@ -29,7 +30,8 @@ HEAD_START = 50_000_000  # The work that the full search has to itself, and ten 
 NARROW_SHARE = 8
 FIRST_STRATEGY = 12  # The work, per item and query, that the narrow search of an unlisted game has to itself.
 STEP_COST = 20_000  # Of a return to Python.
-SLOW = 10_000_000  # The work after which a search gets a shelf of packings, and a table up to symmetry.
+SLOW = 10_000_000  # The work after which a search gets a stock, a shelf of packings, and a table up to symmetry.
+STOCK_SHARE = 10  # A stack's stock takes at most this part of the memory.
 SMALL_GROUP = 25_000  # Entries. The chain of a larger group takes longer to build, and so waits longer.
 
 
@@ -38,25 +40,21 @@ class Stack:
 
     def __init__(self, arrays: SearchArrays, schedule: Schedule) -> None:
         self.arrays, self.schedule = arrays, schedule
+        self._work: Ints = arrays.state["work"]
         self.items: Ints | None = None
         self.budget, self.width = NONE, NEVER
 
     @property
     def work(self) -> int:
-        return int(self.arrays.state["work"][0])
+        return self._work.item()
 
     def ask(self, items: Ints, budget: int, width: int = NEVER) -> None:
         """Start on a set that is not yet finished. The root's view is kept if `items` is the same array as before."""
-        state, root = self.arrays.state[0], self.arrays.frames[0]
-        state["depth"], state["width"] = 0, min(width, NEVER)
-        if items is self.items and root["words"]:
-            root["failures"] = BUILT
+        size = NONE if items is self.items else len(items)
+        if size != NONE:
+            self.arrays.ints[:size] = items
+        if start_root(self.arrays.state, self.arrays.frames, size, budget, min(width, NEVER)):
             self.schedule.restart()
-        else:
-            state["serial"] += 1
-            self.arrays.ints[: len(items)] = items
-            enter.py_func(root, len(items), 0, 0, 0, state["serial"])
-        root["budget"], root["bound"], root["start"] = budget, OPEN, state["work"]
         self.items, self.budget, self.width = items, budget, width
 
 
@@ -101,7 +99,7 @@ class QuerySearch:
 
     def prove(self, items: Ints, bound: int, side: int) -> list[Lemma]:
         # Entries made without the log name no lemma.
-        self._share(memo=new_memo(self.game.words, 256), log=lemmas.new_log(side))
+        self._share(memo=new_memo(self.game.words, 256), log=lemmas.new_log(side), stock=np.empty(0, np.int32))
         del self.stacks[1:]
         self.stacks[0].items = None
         try:
@@ -195,9 +193,15 @@ class QuerySearch:
         return OPEN
 
     def _equip(self, stack: Stack) -> None:
-        """Give a slow search its shelf, and the chain of the first group that is found for a root."""
+        """Give a slow search its stock, its shelf, and the chain of the first group that is found for a root."""
+        state, table = stack.arrays.state[0], self.game.table
+        overlaps = not state["is_partition"] if table is None else table.radii is not None
+        if overlaps and state["kind"] != SHIFTING and not len(stack.arrays.stock):
+            stack.arrays = with_stock(
+                stack.arrays, min(self.limits.memory // STOCK_SHARE, self._free() - self.memo.nbytes)
+            )
         added: dict[str, Any] = {}
-        if not len(stack.arrays.shelf) and stack.arrays.state["kind"][0] != SHIFTING:
+        if not len(stack.arrays.shelf) and state["kind"] != SHIFTING:
             added["shelf"] = new_shelf(self.game.size)
         group = next(iter(self.groups.values()), None)
         if self.chain is None and group is not None and stack.work >= SLOW * group.size // SMALL_GROUP:
@@ -236,7 +240,7 @@ class QuerySearch:
     def _free(self) -> int:
         """The bytes that the table may take. A tenth is kept back for what Python holds."""
         first, *others = (stack.arrays for stack in self.stacks)
-        own = sum(arrays.sets.nbytes + arrays.moves.nbytes + arrays.ints.nbytes for arrays in others)
+        own = sum(getattr(arrays, name).nbytes for arrays in others for name in ("sets", "moves", "ints", "stock"))
         return self.limits.memory * 9 // 10 - footprint(first) + first.memo.nbytes - own
 
     def _with_deeper_stack(self, stack: Stack) -> SearchArrays:

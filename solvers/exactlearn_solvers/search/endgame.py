@@ -14,13 +14,13 @@ CANDIDATES = 28  # The members from which a small core is picked.
 
 
 @inner
-def spread(arrays: SearchArrays, budget: int, core_size: int, refuted: Pointer, common: Pointer) -> None:
-    """Refute every query with a reply that holds the whole core, as long as that has been worth its cost."""
+def spread(arrays: SearchArrays, budget: int, core_size: int, refuted: Pointer, common: Pointer) -> int:
+    """Refute the queries with a reply that holds the whole core, while that is worth its cost. Return how many."""
     state, payoff = arrays.state[0], arrays.payoffs[min(budget, PAYOFFS - 1)]
     cost = 20 + state.reply_words * (16 + core_size) // 8
     payoff.spreads += 1
     if budget <= 2 and payoff.spread_gain < 0 and payoff.spreads & 31 and not state.columns:
-        return
+        return 0
     gain = 0
     for word in range(state.query_words):
         gain -= popcount(refuted[word])
@@ -29,6 +29,7 @@ def spread(arrays: SearchArrays, budget: int, core_size: int, refuted: Pointer, 
         gain += popcount(refuted[word])
     state.work += cost
     payoff.spread_gain = min(max(payoff.spread_gain + 60 * gain - cost, -20 * cost), 200 * cost)
+    return gain
 
 
 @inner

@@ -90,6 +90,9 @@ FRAME = _record(
     "child_count",
     "orbits",  # Where in `ints` each query's orbit is,
     "symmetry",  # under the group of this number.
+    "handed",  # Where on the stock's stack its cores are,
+    "handed_top",
+    "stocked",  # and how full the stock was when it began.
     "sets_top",
     "ints_top",
     "bound",  # The answer, or `OPEN`.
@@ -136,6 +139,7 @@ class SearchArrays(NamedTuple):
     spare_ints: Ints
     shelf: Words  # Of packings, and the table of a `Chain`. Both are empty until the search proves slow.
     chain: Ints
+    stock: Any  # So is this, and it stays so where replies do not overlap.
     memo: Ints
     log: Ints
 

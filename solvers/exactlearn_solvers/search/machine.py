@@ -7,7 +7,7 @@ from exactlearn_solvers.bits.sets import NONE
 from exactlearn_solvers.games.lemmas import ADVERSARY, ASK, SIDE, UPPER, USED, note
 from exactlearn_solvers.games.memo import UNKNOWN, remember
 from exactlearn_solvers.games.teamwork import is_dealt
-from exactlearn_solvers.runtime.jit import inner, large_kernel
+from exactlearn_solvers.runtime.jit import inner, large_kernel, lean_kernel
 from exactlearn_solvers.search.bounds import by_counting, by_packing, reach, tighten_branching
 from exactlearn_solvers.search.endgame import one_query, spread, two_queries
 from exactlearn_solvers.search.images import recall_image, recall_usable, remember_image
@@ -26,6 +26,7 @@ from exactlearn_solvers.search.layout import (
 )
 from exactlearn_solvers.search.packings import by_growing, from_shelf
 from exactlearn_solvers.search.sets import clear, fill, first_unfinished, has, list_items
+from exactlearn_solvers.search.stock import BOUND, ITEMS, LEMMA, SIZE, STACK, hand_down, put_in_stock
 from exactlearn_solvers.search.unlisted import list_move
 from exactlearn_solvers.search.views import build_view, prune
 
@@ -40,6 +41,21 @@ def enter(frame: Record, size: int, items: int, first: int, sets_top: int, seria
     frame["serial"], frame["words"], frame["listing"] = serial, 0, 1
     frame["failures"], frame["symmetry"], frame["bound"] = NEW, NONE, OPEN
     frame["path"], frame["seen"] = NONE, 0
+
+
+@lean_kernel
+def start_root(states: np.ndarray, frames: np.ndarray, size: int, budget: int, width: int) -> bool:
+    """Set the root a budget, with so many new items or with `NONE`. Return whether it keeps its view."""
+    state, root = states[0], frames[0]
+    keeps_view = size == NONE and root.words > 0
+    if keeps_view:
+        root.failures = BUILT
+    else:
+        state.serial += 1
+        enter(root, root.size if size == NONE else size, 0, 0, 0, state.serial)
+    state.depth, state.width = 0, width
+    root.budget, root.bound, root.start = budget, OPEN, state.work
+    return bool(keeps_view)
 
 
 @inner
@@ -125,6 +141,7 @@ def _decide_reply(arrays: SearchArrays, frame: Record, members: Pointer, size: i
     if bound == UNKNOWN and budget == 2 and state.kind != SHIFTING:
         bound, lemma, core_size = two_queries(arrays, frame, members, items, size)
         remember(at(arrays.memo, 0), items, size, bound, lemma, core, core_size)
+        put_in_stock(arrays, bound, lemma, core_size)
     if bound == UNKNOWN and len(arrays.shelf):
         bound, lemma, core_size = from_shelf(arrays, items, size, budget)
     state.path = NONE
@@ -134,12 +151,47 @@ def _decide_reply(arrays: SearchArrays, frame: Record, members: Pointer, size: i
 
 
 @inner
+def _take_core(arrays: SearchArrays, frame: Record, size: int) -> None:
+    for i in range(size):
+        arrays.sets[frame.core + (arrays.core[i] >> 6)] |= bit(arrays.core[i])
+
+
+@inner
+def _rest_on(arrays: SearchArrays, frame: Record, bound: int, lemma: int) -> None:
+    """Note the lemma of a subset among those that the frame's answer rests on."""
+    is_logged_side = (bound < frame.budget) == (arrays.log[SIDE] == UPPER)
+    if lemma < NONE:
+        frame.is_guessed = 1
+    elif lemma != NONE and is_logged_side:
+        arrays.ints[frame.children + frame.child_count] = lemma
+        frame.child_count += 1
+
+
+@inner
+def _use_stock(arrays: SearchArrays, frame: Record) -> None:
+    """Refute queries by the frame's cores that are hard enough. The others are kept for the frames below."""
+    hand_down(arrays, frame, arrays.frames[arrays.state[0].depth - 1])
+    places, kept = at(arrays.stock, STACK), frame.handed
+    for index in range(frame.handed, frame.handed_top):
+        record = at(arrays.stock, places[index])
+        if record[BOUND] < frame.budget:
+            places[kept] = places[index]
+            kept += 1
+            continue
+        for i in range(record[SIZE]):
+            arrays.core[i] = record[ITEMS + i]
+        if spread(arrays, max(frame.budget, 3), record[SIZE], at(arrays.sets, frame.refuted), at(arrays.spare_sets, 0)):
+            _take_core(arrays, frame, record[SIZE])
+            _rest_on(arrays, frame, record[BOUND], record[LEMMA])
+    frame.handed_top = kept
+
+
+@inner
 def refute(arrays: SearchArrays, frame: Record, query: int, core_size: int) -> None:
     """Refute a query by the core of one of its replies, and with it all that have a reply around that core."""
     refuted = at(arrays.sets, frame.refuted)
     refuted[query >> 6] |= bit(query)
-    for i in range(core_size):
-        arrays.sets[frame.core + (arrays.core[i] >> 6)] |= bit(arrays.core[i])
+    _take_core(arrays, frame, core_size)
     if arrays.state[0].kind != SHIFTING:
         spread(arrays, max(frame.budget, 3), core_size, refuted, at(arrays.spare_sets, 0))
 
@@ -151,12 +203,7 @@ def _absorb(arrays: SearchArrays, frame: Record, bound: int, lemma: int, core_si
     if bound > frame.budget and state.kind != SHIFTING:  # A subset is out of reach even with the whole budget.
         _settle(arrays, frame, bound, lemma, core_size)
         return
-    is_logged_side = (bound < frame.budget) == (arrays.log[SIDE] == UPPER)
-    if lemma < NONE:
-        frame.is_guessed = 1
-    elif lemma != NONE and is_logged_side:
-        arrays.ints[frame.children + frame.child_count] = lemma
-        frame.child_count += 1
+    _rest_on(arrays, frame, bound, lemma)
     if bound < frame.budget:
         frame.from_end += frame.reply != frame.solved - frame.from_end
         frame.solved += 1
@@ -299,6 +346,7 @@ def search_until(arrays: SearchArrays, until: int) -> int:
                 at(arrays.core, 0),
                 core_size,
             )
+            put_in_stock(arrays, bound, lemma, core_size)
             if frame.path != NONE:
                 remember_image(arrays, frame)
             payoff = arrays.payoffs[min(frame.budget, PAYOFFS - 1)]
@@ -313,6 +361,8 @@ def search_until(arrays: SearchArrays, until: int) -> int:
             if status != READY:
                 return status
             _begin(arrays, frame)
+            if len(arrays.stock) and state.depth and frame.bound == OPEN:
+                _use_stock(arrays, frame)
             continue
         else:
             place = _next_reply(arrays, frame)

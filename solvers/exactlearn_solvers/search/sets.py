@@ -3,7 +3,8 @@
 import numpy as np
 
 from exactlearn_solvers.bits.intrinsics import FULL, ONE, ZERO, Pointer, at, bit, extract, lowest, popcount
-from exactlearn_solvers.runtime.jit import inner
+from exactlearn_solvers.bits.sets import Ints, Words
+from exactlearn_solvers.runtime.jit import inner, kernel
 from exactlearn_solvers.search.layout import CENTRE, SearchArrays
 
 PLACES = 2**24  # A key for `sort` is a rank times this, plus an index.
@@ -62,6 +63,31 @@ def sort(keys: Pointer, count: int) -> None:
                 place -= gap
             keys[place] = key
         gap //= 3
+
+
+def maximal(sets: Words) -> Words:
+    """The rows that lie inside no other, each set once and the largest first."""
+    return sets[_maximal_rows(sets)]
+
+
+@kernel
+def _maximal_rows(sets: Words) -> Ints:
+    count, words = sets.shape
+    rows, flat = np.empty(count, np.int64), at(sets, 0)
+    for row in range(count):
+        rows[row] = row + PLACES * 64 * words
+        for word in range(words):
+            rows[row] -= PLACES * popcount(sets[row, word])
+    sort(at(rows, 0), count)
+    kept = 0
+    for index in range(count):
+        row, larger = rows[index] % PLACES, 0
+        while larger < kept and not is_inside(at(flat, row * words), at(flat, rows[larger] * words), words):
+            larger += 1
+        if larger == kept:
+            rows[kept] = row
+            kept += 1
+    return rows[:kept]
 
 
 @inner

@@ -49,6 +49,10 @@ class Rules(ABC):
     def game(self, limits: Limits) -> Game:
         """Tabulate every reply to every query. Raises `TooLarge` or `LimitReached`."""
 
+    def pruned_game(self, limits: Limits) -> Game | None:
+        """The game without replies that lie inside another, which no adversary needs, if that is far smaller."""
+        return None
+
     def unlisted_game(self, limits: Limits) -> Game | None:
         """The game as a table that the search reads its replies off, if they are so many that this is better."""
         return None
@@ -90,8 +94,10 @@ class Rules(ABC):
         """The search for this game, played to its goal."""
         from exactlearn_solvers.search.driver import QuerySearch
 
-        game = None if self.ending.eps and self.ending.tolerance else self.unlisted_game(limits)
-        return QuerySearch(game or self._to_goal(self.game(limits), limits), limits, groups)
+        game = self.pruned_game(limits)
+        if game is None and not (self.ending.eps and self.ending.tolerance):
+            game = self.unlisted_game(limits)
+        return QuerySearch(self._to_goal(game or self.game(limits), limits), limits, groups)
 
     def _to_goal(self, game: Game, limits: Limits) -> Game:
         if not self.ending.eps or not self.ending.tolerance:

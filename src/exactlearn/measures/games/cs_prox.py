@@ -18,12 +18,15 @@ from exactlearn.measures.query_game import QueryGame
 from exactlearn.measures.registry import register
 from exactlearn.measures.rules import Rules
 from exactlearn.measures.subject import Subject
-from exactlearn_solvers.bits.sets import Ints
+from exactlearn_solvers.bits.sets import Ints, Words
 from exactlearn_solvers.games.game import Game, Permutations, Radii, Table
 from exactlearn_solvers.games.replies import ReplyMatrix
 from exactlearn_solvers.runtime.limits import Limits
 
 MAX_SWEEP = 2**32  # Word operations to rank an unlisted game's queries, between two looks at the clock.
+LEAST_PRUNED, MOST_PRUNED = 2**22, 2**27  # Word operations, between which pruning all replies may repay its time.
+SORTING_COST = 16  # Word operations per reply.
+SAMPLE, LEAST_GAIN = 16, 4  # So many queries must show that pruning shrinks the game by this factor.
 LEVELS = 16  # Lists of one query's replies that the search holds at a time, roughly.
 
 if TYPE_CHECKING:
@@ -83,10 +86,39 @@ class ProximityRules(ContrastRules):
         x = bisect_right(self._first, query) - 1
         return {"query": x, "radius": query - self._first.item(x)}
 
+    @property
+    def _reply_count(self) -> int:
+        """An estimate. A query of middling radius has a reply for half of the instances, and each pair of labels."""
+        return self.query_count * self.cls.shape[1] * len(self.labels) * (len(self.labels) - 1) // 2
+
+    def pruned_game(self, limits: Limits) -> Game | None:
+        """In a monotone class, say, most contrasts tell less than some other within the radius."""
+        if not LEAST_PRUNED <= self._reply_count * (self.words + SORTING_COST) <= MOST_PRUNED:
+            return None
+        from exactlearn_solvers.search.sets import maximal
+
+        cells = self.checked_cells(limits)[0]
+        room = np.empty((len(self.labels) * (len(cells) + 1), self.words), np.uint64)
+
+        def pruned(query: int) -> Words:
+            limits.check("building the game")
+            return maximal(room[: self._list(cells, self.asked(np.array([query])), room.ravel())[0]])
+
+        sample = np.random.default_rng(0).integers(self.query_count, size=SAMPLE)
+        expected = sum(len(pruned(query)) for query in sample) * self.query_count // SAMPLE
+        if LEAST_GAIN * expected > self._reply_count or self.are_many(expected, limits):
+            return None
+        kept, starts = [], [0]
+        for query in range(self.query_count):
+            kept.append(pruned(query))
+            starts.append(starts[-1] + len(kept[-1]))
+            if not self.has_room(starts[-1], limits):
+                return None
+        return Game(len(self.cls), np.vstack(kept), np.array(starts), symmetries=self.symmetries)
+
     def unlisted_game(self, limits: Limits) -> Game | None:
         count, instances = self.cls.shape
-        # A query of middling radius has a reply for half of the instances, and each pair of labels.
-        if not self.are_many(self.query_count * instances * len(self.labels) * (len(self.labels) - 1) // 2, limits):
+        if not self.are_many(self._reply_count, limits):
             return None
         cells, starts, symbols = self.checked_cells(limits)
         if len(cells) * cells.size > MAX_SWEEP:
