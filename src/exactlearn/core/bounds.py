@@ -15,7 +15,7 @@ def in_full(value: object) -> str:
     """As `str`, which refuses a number of over 4,300 digits. `Decimal` has no such limit."""
     if type(value) is Fraction:
         return in_full(value.numerator) + ("" if value.denominator == 1 else f"/{in_full(value.denominator)}")
-    return str(Decimal(value) if type(value) is int else value)
+    return str(Decimal(value) if type(value) is int and value.bit_length() > 64 else value)
 
 
 def number_of(text: str) -> Number:
@@ -24,6 +24,17 @@ def number_of(text: str) -> Number:
         raise ValueError(text)
     parts = [int(Decimal(part)) for part in text.split("/")]
     return Fraction(*parts) if len(parts) == 2 else parts[0]
+
+
+def as_range(lower: Number, upper: Number | None) -> str:
+    return in_full(lower) if lower == upper else f"{in_full(lower)}..{'' if upper is None else in_full(upper)}"
+
+
+def tightest(
+    lower: Number, upper: Number | None, floor: Number, ceiling: Number | None
+) -> tuple[Number, Number | None]:
+    """Intersect two ranges, without the cost of making `Bounds` of them."""
+    return max(lower, floor), ceiling if upper is None or (ceiling is not None and ceiling < upper) else upper
 
 
 def _decimal(count: int, unit: int) -> str:
@@ -56,9 +67,7 @@ class Bounds:
     @property
     def bounds(self) -> str:
         """The value as in a table's cell: `4`, `4..6`, or `4..` without an upper bound."""
-        if self.exact:
-            return in_full(self.lower)
-        return f"{in_full(self.lower)}..{'' if self.upper is None else in_full(self.upper)}"
+        return as_range(self.lower, self.upper)
 
     @property
     def decimals(self) -> str:
@@ -80,5 +89,4 @@ class Bounds:
 
     def __and__(self, other: "Bounds") -> "Bounds":
         """What two proofs about one quantity give together."""
-        uppers = [upper for upper in (self.upper, other.upper) if upper is not None]
-        return Bounds(max(self.lower, other.lower), min(uppers, default=None))
+        return Bounds(*tightest(self.lower, self.upper, other.lower, other.upper))

@@ -69,11 +69,10 @@ def _from_rows(matrix: Any) -> NDArray[Any]:
 
 def encode(matrix: NDArray[Any]) -> tuple[Codes, NDArray[Any]]:
     """Return each cell's rank among the labels, and the labels in increasing order."""
-    if matrix.dtype.kind in "biu" and matrix.min() >= 0 and matrix.max() < 256:
+    if matrix.dtype.kind in "biu" and 0 <= (bits := int(np.bitwise_or.reduce(matrix, None))) < 256:
         small = matrix.astype(np.uint8)
-        low, high = int(small.min()), int(small.max())
-        if low == 0 and high <= 1:
-            return small, np.arange(high + 1).astype(matrix.dtype)
+        if bits <= 1 and np.count_nonzero(small) < small.size:
+            return small, np.array((0, 1)[: bits + 1], matrix.dtype)
         # Translating bytes is several times as quick as indexing. Few are left once the early labels are deleted.
         cells, present = bytearray(small.tobytes()), np.zeros(256, bool)
         present[small.flat[: 2**16]] = True
@@ -114,7 +113,7 @@ def _is_missing(label: Hashable) -> bool:
 
 def first_rows(codes: Codes) -> NDArray[np.intp]:
     """Return, for each row, the index of the first row equal to it."""
-    packed = np.ascontiguousarray(np.packbits(codes, axis=1) if codes.max() <= 1 else codes)
+    packed = np.ascontiguousarray(np.packbits(codes, axis=1) if codes.shape[1] > 64 and codes.max() <= 1 else codes)
     rows = packed.view(np.dtype((np.void, packed.shape[1] * packed.itemsize))).ravel().tolist()
     seen: dict[Any, int] = {}
     return np.fromiter(map(seen.setdefault, rows, range(len(rows))), np.intp, len(rows))

@@ -42,10 +42,11 @@ class Table:
         if coordinates is not None:
             coordinates = _coordinates(coordinates, instances)
         first = first_rows(codes)
-        kept = first == np.arange(len(codes))
-        merged = {concepts[row]: concepts[first[row]] for row in np.flatnonzero(~kept).tolist()}
-        if not kept.all():
-            codes, concepts = codes[kept], tuple(concepts[row] for row in np.flatnonzero(kept).tolist())
+        repeated = (first != np.arange(len(codes))).nonzero()[0]
+        merged = {concepts[row]: concepts[first[row]] for row in repeated.tolist()}
+        if len(repeated):
+            kept = np.unique(first)
+            codes, concepts = codes[kept], tuple(concepts[row] for row in kept.tolist())
         for what, names in (("concept", concepts), ("instance", instances)):
             if not isinstance(names, range) and len(set(names)) < len(names):
                 twice = next(name for name, count in Counter(names).items() if count > 1)

@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 from dataclasses import MISSING, dataclass, field, fields
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from exactlearn_solvers.sat.unknowns import UnknownClass
 
 Symmetry = Literal["none", "permutations", "flips"]  # Of the instances, and also of each one's two labels.
+_fields = cache(fields)  # Every solve asks for them several times.
 
 
 def parameter(read: Callable[[Any], Any], hint: str, default: Any = MISSING) -> Any:
@@ -55,14 +57,14 @@ class Measure(ABC):
     has_clauses: ClassVar[bool] = False  # The wire of `at_least` can hold for no other class.
 
     def __post_init__(self) -> None:
-        for one in fields(self):
+        for one in _fields(type(self)):
             if "read" in one.metadata and (given := getattr(self, one.name)) is not one.default:
                 object.__setattr__(self, one.name, one.metadata["read"](given))
 
     @classmethod
     def takes(cls, parameters: Collection[str]) -> bool:
-        required = {one.name for one in fields(cls) if one.default is MISSING}
-        return required <= set(parameters) <= {one.name for one in fields(cls)}
+        required = {one.name for one in _fields(cls) if one.default is MISSING}
+        return required <= set(parameters) <= {one.name for one in _fields(cls)}
 
     @classmethod
     def usage(cls) -> str:
@@ -76,7 +78,7 @@ class Measure(ABC):
     @property
     def parameters(self) -> dict[str, Any]:
         """Those that differ from their defaults."""
-        return {one.name: value for one in fields(self) if (value := getattr(self, one.name)) != one.default}
+        return {one.name: value for one in _fields(type(self)) if (value := getattr(self, one.name)) != one.default}
 
     @property
     def files(self) -> list[str]:

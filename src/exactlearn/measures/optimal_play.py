@@ -4,10 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import Any
 
-import numpy as np
-
 from exactlearn.measures.rules import Rules
-from exactlearn_solvers.bits.sets import Ints, from_int, unpack
+from exactlearn_solvers.bits.sets import Ints, members_of
 from exactlearn_solvers.games.game import Groups
 from exactlearn_solvers.runtime.limits import Limits
 
@@ -26,7 +24,7 @@ class OptimalPlay:
         return self.rules.search(self.limits, self.groups)
 
     def items(self, remaining: int) -> Ints:
-        return np.flatnonzero(unpack(from_int(remaining, self.rules.words), len(self.rules.cls)))
+        return members_of(remaining)
 
     def is_finished(self, remaining: int) -> bool:
         """Whether there is nothing left to learn, though the rules may still be `owed` a query."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from exactlearn.core.bounds import Bounds, Number
+from exactlearn.core.bounds import Bounds, Number, as_range, tightest
 from exactlearn.measures.policies import FormulaPolicy, TablePolicy
 from exactlearn_solvers.runtime.limits import Limits
 
@@ -39,11 +39,11 @@ class Progress:
 
     def report(self, lower: Number = 0, upper: Number | None = None) -> str:
         """Take in more bounds, and return the progress line."""
-        both = self.bounds & Bounds(lower, upper)
-        if (self.lower, self.upper) != (both.lower, both.upper):
-            self.lower, self.upper = both.lower, both.upper
+        both = tightest(self.lower, self.upper, lower, upper)
+        if (self.lower, self.upper) != both:
+            self.lower, self.upper = both
             self.on_change()
-        return f"{self.name} is in {both.bounds}"
+        return f"{self.name} is in {as_range(*both)}"
 
     def check(self) -> None:
         """Raise whatever cut the last kernel short, or `LimitReached` if the time is up."""
