@@ -67,7 +67,7 @@ GATES = [
     ("self.too_few = self.lower - 1", "self.too_few = max(self.lower - 2, 0)"),
     ("self.lower <= min(1, self.n - 1)", "self.lower <= 1"),
     ("self.upper >= self.plain_upper()", "self.upper >= self.plain_upper() - 1"),
-    ("0, self.upper + 1)]", "0, self.upper + 2)]"),
+    ("0, self.upper + 1, ())]", "0, self.upper + 2, ())]"),
     ("len(later) >= missing", "len(later) > missing"),
     (">> missing == 0", ">> missing <= 1"),
     ("return set_of(rows)", "return self.game.everyone"),

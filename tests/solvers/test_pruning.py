@@ -12,20 +12,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import brute_force
-import brute_force_dimensions
 import brute_force_games
 import exactlearn as el
 from exactlearn import families
 from exactlearn.certificates import labellings as labelling_proofs
-from exactlearn.certificates import teaching as teaching_proofs
-from exactlearn.measures import dimension, rules, teaching
+from exactlearn.measures import rules
 from exactlearn.measures.expressions import measure_of
 from exactlearn.measures.games import cs_prox, mq
 from exactlearn.measures.optimal_play import OptimalPlay
 from exactlearn.measures.problem import Problem
 from exactlearn.measures.query_game import QueryGame
 from exactlearn_solvers.bits.sets import pack
-from exactlearn_solvers.dimensions import orbital
 from exactlearn_solvers.mistakes import labellings, self_directed
 from exactlearn_solvers.runtime.limits import Limits
 from exactlearn_solvers.search import allocation, driver, schedule, stock
@@ -34,10 +31,8 @@ from exactlearn_solvers.search.cover import COVERED, Cover
 from exactlearn_solvers.search.layout import NEEDS_ROOM, PAUSED
 from exactlearn_solvers.search.machine import advance
 from exactlearn_solvers.symmetry.groups import point_orbits
-from generators import matrices
+from generators import ROUNDS, matrices, symmetric_class
 from registered import EXAMPLES
-
-ROUNDS = int(os.environ.get("EXACTLEARN_ROUNDS", "25"))
 
 
 @pytest.fixture
@@ -49,19 +44,6 @@ def eager(monkeypatch):
     monkeypatch.setattr(self_directed, "SLICE", 100)
     monkeypatch.setattr(self_directed, "SYMMETRY_COST", 0)
     monkeypatch.setattr(schedule.Schedule, "_allowance", lambda self, spent: 500_000)
-
-
-def symmetric_class(seed):
-    """A class on a cycle, closed under some of the cycle's symmetries and perhaps under renaming the labels."""
-    random = np.random.default_rng(seed)
-    count, labels = int(random.integers(4, 9)), int(random.choice([2, 2, 3]))
-    step = int(random.choice([s for s in (1, 2, 3, 4) if count % s == 0 and s < count]))
-    rows = (random.random((3, count)) < random.uniform(0.2, 0.6)) * random.integers(1, labels, (3, count))
-    rows = np.vstack([np.roll(rows, shift, axis=1) for shift in range(0, count, step)])
-    rows = [rows, np.vstack([rows, rows[:, ::-1]]), np.vstack([rows, labels - 1 - rows])][seed % 3]
-    gaps = (np.arange(count)[None, :] - np.arange(count)[:, None]) % count
-    distance = [np.minimum(gaps, count - gaps), random.integers(0, 3, count)[gaps]][seed % 2]
-    return np.unique(rows, axis=0), distance
 
 
 @pytest.mark.parametrize("measure", ["mq", "cs_min", "cs_prox", "cs_dyn", "eq"])
@@ -164,28 +146,6 @@ def test_packings_with_eps(eager, goal):
         assert certificate.text().startswith("proved"), seed
         rules |= rules_of(certificate, "adversary")
     assert "packing" in rules
-
-
-@pytest.mark.parametrize("measure", ["td", "rtd"])
-def test_teaching_by_orbits(monkeypatch, measure):
-    monkeypatch.setattr(dimension, "SYMMETRY_COST", 0)
-    monkeypatch.setattr(teaching, "LEAST_MEAN_ORBIT", 1)
-    monkeypatch.setattr(orbital, "PATIENCE", -(2**20))
-    monkeypatch.setattr(teaching_proofs, "PATIENCE", 0)
-    monkeypatch.setattr(teaching_proofs, "WITHOUT_SYMMETRY", 0)
-    splits = 0
-    for seed in range(ROUNDS):
-        matrix, _ = symmetric_class(seed)
-        random = np.random.default_rng(seed)
-        if seed % 4 == 0:  # A linear code, whose stabilisers are large.
-            matrix = np.unique(families.power_set(4).matrix @ random.integers(0, 2, (4, 10)) % 2, axis=0)
-        matrix = np.hstack([matrix, (matrix + seed % 2) % (matrix.max() + 1)]) if seed % 5 == 0 else matrix
-        result = el.solve(matrix, measure)
-        assert result.value == brute_force_dimensions.value(list(map(tuple, matrix.tolist())), measure), seed
-        certificate = result.certificate()
-        assert certificate.text().startswith("proved"), seed
-        splits += sum(map(bool, certificate.document.get("lower_proof", {}).get("cases", [])))
-    assert splits > 0
 
 
 @pytest.mark.parametrize("listing_cost", [0, 300, 2**40])

@@ -64,7 +64,7 @@ def contrast_games(
 @kernel
 def shattered_sets(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
     for t in range(len(rows)):
-        shattered_set(rows[t].reshape(-1, 1), progress[t])
+        shattered_set(rows[t].reshape(-1, 1), starts[:0], starts[:0], progress[t])
 
 
 @kernel

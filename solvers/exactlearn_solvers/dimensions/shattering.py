@@ -11,9 +11,10 @@ PROMISING, FEW_ROWS, FEW_COLUMNS = range(3)
 
 
 @kernel
-def shattered_set(rows: Words, progress: Ints) -> Ints:
+def shattered_set(rows: Words, forced: Ints, barred: Ints, progress: Ints) -> Ints:
     """Return a largest set of columns on which the rows, each a bitset, show every pattern.
 
+    It has the columns `forced` and none `barred`, and is empty if it does not beat the lower bound.
     The upper bound must be at most log2 of the number of rows. The d chosen columns cut `order` into the parts
     `spans[2^d : 2^(d+1)]`. A candidate splits every part. It is extended only by those tried before it that left
     enough rows in each part to beat the best set.
@@ -22,13 +23,19 @@ def shattered_set(rows: Words, progress: Ints) -> Ints:
     order, spans = np.arange(len(rows)), np.zeros((2 << depths, 2), np.int64)
     candidates, tried = np.zeros((depths + 1, words), np.uint64), np.zeros((depths + 1, words), np.uint64)
     chosen, best, smallest = np.zeros(depths, np.int64), np.zeros(depths, np.int64), np.zeros(depths + 1, np.int64)
-    spans[1, 1], depth, size = len(rows), 0, 0
+    spans[1, 1], depth, size, found = len(rows), 0, progress[LOWER], 0
     for word in range(words):
         candidates[0, word] = FULL
+    for x in barred:
+        candidates[0, x >> 6] &= ~bit(x)
     _keep_splitting(at(rows, 0), words, at(order, 0), len(rows), at(candidates, 0))
     while depth >= 0 and size < progress[UPPER]:
         x, waiting, partners = NONE, 0, 0
         for word in range(words):
+            if depth < len(forced):
+                others = candidates[depth, word] & ~(bit(forced[depth]) if word == forced[depth] >> 6 else ZERO)
+                candidates[depth, word] ^= others
+                tried[depth, word] |= others
             if candidates[depth, word]:
                 x = 64 * word + lowest(candidates[depth, word])
             waiting += popcount(candidates[depth, word])
@@ -38,11 +45,11 @@ def shattered_set(rows: Words, progress: Ints) -> Ints:
             depth -= 1
             continue
         if spent(progress, words):
-            return best[:size]
+            return best[:found]
         chosen[depth] = x
         candidates[depth, x >> 6] ^= bit(x)
         if depth == size:
-            size = progress[LOWER] = size + 1
+            size = found = progress[LOWER] = size + 1
             for place in range(size):
                 best[place] = chosen[place]
         outcome = FEW_COLUMNS
@@ -52,7 +59,7 @@ def shattered_set(rows: Words, progress: Ints) -> Ints:
             tried[depth, x >> 6] |= bit(x)
         depth += outcome == PROMISING
     progress[UPPER] = size
-    return best[:size]
+    return best[:found]
 
 
 @inner

@@ -16,8 +16,8 @@ BYTES_PER_CANDIDATE = 5
 
 
 @kernel
-def largest_star(cells: Words, progress: Ints) -> Ints:
-    """Return the cells of a largest star, or none if it is no larger than the lower bound given.
+def largest_star(cells: Words, forced: Ints, barred: Ints, progress: Ints) -> Ints:
+    """Return a largest star with the cells `forced` and none `barred`, or none if it does not beat the lower bound.
 
     With d cells chosen, `inside[d]` are the rows in all of them and `near[d]` those that miss just one. The first
     `counts[d]` of `listed[d]` could be added. They are tried from the largest down, but for those coloured.
@@ -32,6 +32,8 @@ def largest_star(cells: Words, progress: Ints) -> Ints:
         listed[-1, cell], states[-1, cell] = cell, OPEN  # The last row serves as the root's parent.
         for word in range(words):
             inside[0, word] |= cells[cell, word]
+    for cell in barred:
+        states[-1, cell] = DONE
     counts[-1], depth, size, found, fresh = total, 0, progress[LOWER], 0, True
     table = at(cells, 0)
     while depth >= 0 and size < progress[UPPER]:
@@ -53,7 +55,9 @@ def largest_star(cells: Words, progress: Ints) -> Ints:
                     own[slot], scratch[slot], marks[count] = cell, kept, OPEN
                     count += 1
             counts[depth], coloured_for[depth], fresh = count, depth, False
-        if coloured_for[depth] < size:
+            for place in range(count if depth < len(forced) else 0):
+                marks[place] = OPEN if own[place] == forced[depth] else COLOURED
+        if coloured_for[depth] < size and depth >= len(forced):
             coloured_for[depth] = size
             _colour(table, words, rows, own, marks, counts[depth], size - depth, heads, scratch, progress)
         place = 0
@@ -141,4 +145,4 @@ def _cross(table: Pointer, words: int, inside: Pointer, one: int, other: int) ->
 def largest_stars(rows: Words, cells: Words, starts: Ints, symbols: Ints, progress: Ints) -> None:
     """The loop over tables, as in `batch`."""
     for t in range(len(rows)):
-        largest_star(cells[t], progress[t])
+        largest_star(cells[t], starts[:0], starts[:0], progress[t])

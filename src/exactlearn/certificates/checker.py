@@ -980,28 +980,56 @@ class Hereditary(ByRules):
     def grown(self, parts: list[int], cell: int, missing: int) -> list[int] | None:
         """The concepts that show a set, once it takes a cell. None if it then cannot take `missing` more."""
 
-    def exhaustion(self, given: dict[str, Any]) -> None:
-        """Try all sets, in order, and find none that is larger than the bound."""
-        cases = [([self.game.everyone], self.cells(), 0, self.upper + 1)]
+    def name_of(self, cell: int) -> int:
+        """The same for all cells that add the same to a set."""
+        return cell
+
+    def exhaustion(self, given: dict[str, Any], steer: Callable[[Any, Any], list[list[int]]] | None = None) -> None:
+        """Try all sets, in order, and find none that is larger than the bound.
+
+        The empty set has the first of the `groups`. A set with a group takes only the first cell of each orbit next,
+        and then has the next group. One that has no cell of earlier orbits but some cell of this has such an image.
+        """
+        groups = iter(listed(given.get("groups", []), "groups"))
+        cases: list[Any] = [([self.game.everyone], self.cells(), 0, self.upper + 1, ())]
         while cases:
-            parts, cells, first, missing = cases.pop()
+            parts, cells, first, missing, taken = cases.pop()
             require(missing > 0, "there is a larger set")
-            fit: list[tuple[int, int]] = []
-            after = []
+            after: dict[tuple[int, int], list[int]] = {}
             for x, cell in cells[first:]:
-                self.meter.check(borrow=(len(cases) + len(fit)) * 2 * len(parts) * self.game.labels.set_bytes)
+                self.meter.check(borrow=(len(cases) + len(after)) * 2 * len(parts) * self.game.labels.set_bytes)
                 if grown := self.grown(parts, cell, missing - 1):
-                    fit.append((x, cell))
-                    after.append(grown)
-            later = set()
+                    after[x, cell] = grown
+            fit, later = list(after), set()
+            names = [] if taken is None else [self.name_of(cell) for _, cell in fit]
+            group = [] if taken is None else steer(taken, names) if steer else listed(next(groups, []), "a group")
+            leaders = dict(zip(fit, self.leaders(group, taken, names) if group else range(len(fit))))
+            fit.sort(key=leaders.__getitem__)
             for place in reversed(range(len(fit))):
                 later.add(fit[place][0])
-                if len(later) >= missing:
-                    cases.append((after[place], fit, place + 1, missing - 1))
+                if len(later) >= missing and (place == 0 or leaders[fit[place - 1]] != leaders[fit[place]]):
+                    below = (*taken, self.name_of(fit[place][1])) if group else None
+                    cases.append((after[fit[place]], fit, place + 1, missing - 1, below))
+
+    def leaders(self, group: list[Any], taken: tuple[int, ...], names: list[int]) -> list[int]:
+        """Number the orbits of some cells, under permutations of the concepts that must keep them and those taken."""
+        places, moves = {name: place for place, name in enumerate(names)}, list[list[int]]()
+        for rows in group:
+            require(sorted(numbers(rows, self.n, "a permutation")) == list(range(self.n)), "a permutation is not one")
+            self.meter.check(borrow=(len(moves) + self.n) * 8 * len(names))
+            images = [self.name_of(set_of([rows[row] for row in rows_of(name)])) for name in (*taken, *names)]
+            require(set(images[: len(taken)]) == set(taken), "a permutation changes the set so far")
+            require(set(images[len(taken) :]) == set(names), "a permutation changes what may be added")
+            moves.append([places[image] for image in images[len(taken) :]])
+        found: dict[int, int] = {}
+        for place in map(places.__getitem__, names):
+            if place not in found:
+                found |= dict.fromkeys(orbit(place, moves), place)
+        return [found[places[name]] for name in names]
 
 
 class VapnikChervonenkis(Hereditary):
-    rules: ClassVar = {"lower": {"shattered": "instances"}, "upper": {"exhaustion": ""}}
+    rules: ClassVar = {"lower": {"shattered": "instances"}, "upper": {"exhaustion": "groups"}}
 
     def verify(self) -> None:
         require(len(set(chain(*self.matrix))) <= 2, "vc needs at most two labels")
@@ -1016,6 +1044,9 @@ class VapnikChervonenkis(Hereditary):
     def cells(self) -> list[tuple[int, int]]:
         return [(x, min(self.game.labels.at(x).values())) for x in self.distinct]
 
+    def name_of(self, cell: int) -> int:
+        return min(cell, self.game.everyone ^ cell)
+
     def grown(self, parts: list[int], cell: int, missing: int) -> list[int] | None:
         """A part for each pattern, which needs a concept for each pattern on the instances to come."""
         halves = []
@@ -1027,7 +1058,7 @@ class VapnikChervonenkis(Hereditary):
 
 
 class StarNumber(Hereditary):
-    rules: ClassVar = {"lower": {"star": "centre instances"}, "upper": {"exhaustion": ""}}
+    rules: ClassVar = {"lower": {"star": "centre instances"}, "upper": {"exhaustion": "groups"}}
 
     def plain_upper(self) -> float:
         return self.game.plain_class_cost()
@@ -1113,11 +1144,10 @@ class RecursiveTeaching(Teaching):
         require(not later, "order leaves out a concept")
 
 
-class ExtendedTeaching(ByRules):
-    rules: ClassVar = {"lower": {"cover": "labelling pairs"}, "upper": {"cases": "cases"}}
+class ExtendedTeaching(Teaching):
+    """A concept is a labelling, so `orbits` proves as much as it does for the teaching dimension."""
 
-    def plain_upper(self) -> float:
-        return self.game.plain_class_cost()
+    rules: ClassVar = {"lower": Teaching.rules["lower"] | {"cover": "labelling pairs"}, "upper": {"cases": "cases"}}
 
     def cover(self, given: dict[str, Any], steer: Steering | None = None) -> None:
         labelling = read_labelling(given.get("labelling"), self.m, "labelling")

@@ -2,17 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from math import comb
 from typing import Any
 
 import numpy as np
 
 from exactlearn.certificates import checker
-from exactlearn.certificates.checker import Rejected, halvings
+from exactlearn.certificates.checker import Rejected, halvings, rows_of
+from exactlearn.certificates.exhausting import exhaustion
 from exactlearn.certificates.proving import Task, prove
 from exactlearn.certificates.questions import Fields, written_labels
-from exactlearn.certificates.refuting import MAX_CASES, by_cover, by_resolution, rarest
-from exactlearn.certificates.teaching import unteachable
+from exactlearn.certificates.refuting import MAX_CASES, by_resolution, rarest
+from exactlearn.certificates.teaching import by_cover_or_orbits, unteachable
 from exactlearn.core.bounds import Bounds
 from exactlearn.measures.dimension import Dimension, DistinctColumns
 from exactlearn.measures.dimensions.compression import Compression
@@ -26,8 +26,6 @@ from exactlearn.measures.progress import Progress
 from exactlearn_solvers.bits.sets import elements
 from exactlearn_solvers.runtime.limits import LimitReached
 
-MAX_TRIED = 2**21  # The sets that the checker may have to try. It takes a few seconds over so many.
-
 
 def _sides(task: Task, lower_proof: Callable[[Task], Fields], upper_proof: Callable[[Task], Fields]) -> Fields:
     measure = task.problem.measure
@@ -37,7 +35,7 @@ def _sides(task: Task, lower_proof: Callable[[Task], Fields], upper_proof: Calla
 
 @prove.register
 def _vc(measure: VapnikChervonenkis, task: Task) -> Fields:
-    return _sides(task, lambda _: {"rule": "shattered", "instances": _columns(task, task.shown.instances)}, _exhaustion)
+    return _sides(task, lambda _: {"rule": "shattered", "instances": _columns(task, task.shown.instances)}, exhaustion)
 
 
 @prove.register
@@ -46,7 +44,7 @@ def _star(measure: StarNumber, task: Task) -> Fields:
         centre = _rows(task, [task.shown.centre])[0]
         return {"rule": "star", "centre": centre, "instances": _columns(task, task.shown.rays)}
 
-    return _sides(task, star, _exhaustion)
+    return _sides(task, star, exhaustion)
 
 
 @prove.register(Teaching)
@@ -57,7 +55,12 @@ def _teaching(measure: Dimension, task: Task) -> Fields:
 
 @prove.register
 def _xtd(measure: ExtendedTeaching, task: Task) -> Fields:
-    return _sides(task, lambda _: by_cover(task, {"labelling": _labelling(task, task.shown.labels)}, keep=1), _cases)
+    def unspecified(task: Task) -> Fields:
+        labelling = _labelling(task, task.shown.labels)
+        rows = rows_of(checker.fitting(task.claim.game, labelling, range(len(labelling))))
+        return by_cover_or_orbits(task, {"labelling": labelling}, rows, keep=1)
+
+    return _sides(task, unspecified, _cases)
 
 
 @prove.register(NoClashTeaching)
@@ -92,23 +95,6 @@ def _holds(rule: Callable[[Fields], None], given: Fields) -> bool:
     except Rejected:
         return False
     return True
-
-
-def _exhaustion(task: Task) -> Fields:
-    """Unless the sets are surely few, try them here, so that no certificate sets the checker a hopeless task."""
-    instances, choices = task.problem.cls.shape[1], len(task.problem.cls.labels)
-    choices = choices if isinstance(task.problem.measure, StarNumber) else 1
-    if instances > 64 or sum(comb(instances, k) * choices**k for k in range(task.upper + 2)) > MAX_TRIED:
-        claim, grown, tried = task.claim, task.claim.grown, iter(range(MAX_TRIED))
-
-        def counted(*case: Any) -> Any:
-            if next(tried, None) is None:
-                raise LimitReached(f"the checker would have to try over {MAX_TRIED:,} sets for {task.problem}")
-            return grown(*case)
-
-        claim.grown = counted
-        claim.exhaustion({})
-    return {"rule": "exhaustion"}
 
 
 def _samples(task: Task) -> Fields:

@@ -45,6 +45,8 @@ class _Reasons(Wording):
 
     def exhaustion(self, given: Given) -> Iterator[str]:
         yield f"The checker tried every set of {self.proof.upper + 1} instances, but those with a part that fails."
+        if any(given.get("groups", [])):
+            yield "Where a symmetry maps one such set onto another, it tried only one of them."
 
     def samples(self, given: Given) -> Iterator[str]:
         who = {"td": "No other concept fits", "rtd": "No later concept fits", "nctd": "No two concepts each fit"}

@@ -1,4 +1,6 @@
-"""The lower bounds of `td` and `rtd`: the cases of a cover, up to symmetry if they are many."""
+"""The lower bounds of `td`, `rtd` and `xtd`: the cases of a cover, up to symmetry if they are many."""
+
+from contextlib import suppress
 
 import numpy as np
 
@@ -17,14 +19,18 @@ PATIENCE = 10_000  # The checker is slower than the search, so a case is split s
 
 
 def unteachable(task: Task) -> Fields:
-    given = {"set": [task.rows[concept] for concept in task.witness.hardest]}
-    try:
-        return by_cover(task, given, patience=WITHOUT_SYMMETRY)
-    except TooManyCases:
-        group = class_group(task.problem.cls, task.limits)
-    if not len(group):
-        return by_cover(task, given)
-    return by_cover(task, given | _cases(task, given["set"], group), rule="orbits")
+    rows = [task.rows[concept] for concept in task.witness.hardest]
+    return by_cover_or_orbits(task, {"set": rows}, rows)
+
+
+def by_cover_or_orbits(task: Task, given: Fields, rows: list[int], keep: int = 0) -> Fields:
+    """`rows` are concepts that need as many instances as what is `given`, if there are any."""
+    if rows:
+        with suppress(TooManyCases):
+            return by_cover(task, given, keep, patience=WITHOUT_SYMMETRY)
+        if len(group := class_group(task.problem.cls, task.limits)):
+            return by_cover(task, {"set": rows} | _cases(task, rows, group), rule="orbits")
+    return by_cover(task, given, keep)
 
 
 def _cases(task: Task, rows: list[int], group: Permutations) -> Fields:

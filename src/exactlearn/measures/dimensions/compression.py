@@ -10,6 +10,7 @@ from exactlearn.classes.concept_class import ConceptClass
 from exactlearn.core.bounds import Bounds
 from exactlearn.core.errors import InputError
 from exactlearn.measures.dimension import Dimension, DistinctColumns, by_halving
+from exactlearn.measures.dimensions.vc import VapnikChervonenkis
 from exactlearn.measures.measure import parameter, truth
 from exactlearn.measures.progress import Progress
 from exactlearn.measures.registry import register
@@ -44,16 +45,16 @@ class Compression(Dimension):
     def search(self, table: DistinctColumns, progress: Progress) -> None:
         from exactlearn_solvers.dimensions.compression import Samples
         from exactlearn_solvers.dimensions.scheme_walk import load
-        from exactlearn_solvers.dimensions.shattering import shattered_set
         from exactlearn_solvers.runtime.supervision import supervised
         from exactlearn_solvers.sat.compression import narrowing
 
         progress.report(self._by_counting(len(table.codes), len(table.columns), len(table.labels)))
         if len(table.labels) == 2 and self._by_counting(2**progress.upper, progress.upper, 2) > progress.lower:
             vc = Progress("vc", progress.limits, Bounds(0, progress.upper))
-            vc.run(shattered_set, table.rows[:, 0].copy())
-            progress.report(self._by_counting(2**vc.lower, vc.lower, 2))
-            vc.check()
+            try:
+                VapnikChervonenkis().search(table, vc)
+            finally:
+                progress.report(self._by_counting(2**vc.lower, vc.lower, 2))
 
         samples, schemes = Samples(table.codes, len(table.labels), self.labelled), []
         steps = narrowing(samples, progress.lower, progress.upper, table.memory, progress.check)

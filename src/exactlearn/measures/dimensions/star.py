@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from exactlearn.core.errors import TooLarge
 from exactlearn.measures.dimension import Dimension, DistinctColumns, one_by_one
+from exactlearn.measures.hereditary import LargestSet
 from exactlearn.measures.progress import Progress
 from exactlearn.measures.registry import register
 from exactlearn.measures.witnesses import Star
-from exactlearn_solvers.bits.sets import Ints
+from exactlearn_solvers.bits.sets import Ints, unpack
+from exactlearn_solvers.games.game import Permutations
+from exactlearn_solvers.runtime.limits import Limits
 
 if TYPE_CHECKING:
     from exactlearn_solvers.sat.unknowns import UnknownClass
@@ -36,11 +40,17 @@ class StarNumber(Dimension):
         progress.report(upper=len(table.columns))
         if (need := BYTES_PER_CANDIDATE * len(cells) * progress.upper) > table.memory:
             raise TooLarge(f"star of {cls.name} needs a memory limit of {need / 2**20:,.0f} MB")
-        _note(table, progress, progress.run(largest_star, cells, steps=table.symmetry_cost))
-        if progress.lower < progress.upper:
-            _among_equal_cells(table, progress)
-        if progress.lower < progress.upper and len(chosen := progress.run(largest_star, cells)):
-            _note(table, progress, chosen)
+        progress.witness = Star(cls.concepts[0], {})
+        stars = LargestSet(largest_star, cells, progress, partial(_note, table, progress))
+        if stars.settles(steps=table.symmetry_cost):
+            return
+        # A star that is one orbit lies among the cells of one size, off the greedy path.
+        sizes = np.bitwise_count(cells).sum(axis=1, dtype=np.int64)
+        distinct, counts = np.unique_counts(sizes)
+        for size in distinct[np.argsort(-counts, kind="stable")[:MAX_SIZES]]:
+            if progress.lower < np.count_nonzero(sizes == size) < len(cells):
+                stars.settles(barred=np.flatnonzero(sizes != size), steps=STEPS_PER_SIZE)
+        stars.finish(_group_on_cells(table, progress.limits), np.argsort(-sizes, kind="stable"))
 
     def at_least(self, cls: "UnknownClass", k: int) -> int:
         from exactlearn_solvers.sat.class_bounds import has_star
@@ -53,20 +63,13 @@ class StarNumber(Dimension):
         return largest_stars
 
 
-def _among_equal_cells(table: DistinctColumns, progress: Progress) -> None:
-    """Look briefly among the cells of each size. A star that is one orbit lies there, off the greedy path."""
-    from exactlearn_solvers.dimensions.stars import largest_star
-
-    cells = table.cells[0]
-    sizes = np.bitwise_count(cells).sum(axis=1)
-    distinct, counts = np.unique_counts(sizes)
-    for size in distinct[np.argsort(-counts, kind="stable")[:MAX_SIZES]]:
-        progress.check()
-        if progress.lower < len(equal := np.flatnonzero(sizes == size)) < len(cells):
-            part = Progress(progress.name, progress.limits, progress.bounds)  # Its upper bound is not the class's.
-            if len(chosen := part.run(largest_star, cells[equal], steps=STEPS_PER_SIZE)):
-                _note(table, progress, equal[chosen])
-            part.check()
+def _group_on_cells(table: DistinctColumns, limits: Limits) -> Permutations:
+    """A cell goes where its column and any one of its rows do."""
+    group, count, (cells, starts, symbols) = table.group(limits), len(table.codes), table.cells
+    columns = np.repeat(np.arange(len(table.columns)), np.diff(starts))
+    rows, moved = group[:, unpack(cells, count).argmax(axis=1)], group[:, count + columns] - count
+    names = columns * len(table.labels) + symbols
+    return np.searchsorted(names, moved * len(table.labels) + table.codes[rows, moved]).astype(np.int32, order="C")
 
 
 def _note(table: DistinctColumns, progress: Progress, cells: Ints) -> None:
