@@ -34,13 +34,17 @@ def marks(codes):
 def wordle(folder):
     """The patterns, in base 3 with 2 for green and 1 for yellow, and the guesses."""
     answers, guesses = ((folder / f"wordle-{name}.txt").read_text().split() for name in ("answers", "guesses"))
-    hidden, asked = (np.array([list(word.encode()) for word in words], np.uint8).T for words in (answers, guesses))
-    missed = [hidden[i][:, None] != asked[i] for i in range(5)]
-    patterns = np.zeros(missed[0].shape, np.uint8)
-    for i in range(5):
-        spare = sum(((hidden[j][:, None] == asked[i]) & missed[j]).view(np.uint8) for j in range(5))
-        used = sum(((asked[j] == asked[i]) & missed[j]).view(np.uint8) for j in range(i))
-        patterns = 3 * patterns + np.where(missed[i], (spare > used).view(np.uint8), np.uint8(2))
+    hidden, asked = (np.array([list(word.encode()) for word in words], np.uint8) for words in (answers, guesses))
+    asked = np.ascontiguousarray(asked.T)
+    has = {letter: asked == letter for letter in np.unique(hidden)}
+    repeats = [[asked[j] == asked[i] for j in range(i)] for i in range(5)]
+    patterns = np.zeros((len(answers), len(guesses)), np.uint8)
+    for pattern, answer in zip(patterns, hidden):
+        missed = asked != answer[:, None]
+        spare = sum((has[letter] & missed[j]).view(np.uint8) for j, letter in enumerate(answer))
+        for i in range(5):
+            used = sum((same & missed[j]).view(np.uint8) for j, same in enumerate(repeats[i]))
+            pattern[:] = 3 * pattern + 2 * (~missed[i]).view(np.uint8) + (missed[i] & (spare[i] > used))
     return patterns, guesses
 
 

@@ -70,11 +70,11 @@ def _from_rows(matrix: Any) -> NDArray[Any]:
 def encode(matrix: NDArray[Any]) -> tuple[Codes, NDArray[Any]]:
     """Return each cell's rank among the labels, and the labels in increasing order."""
     if matrix.dtype.kind in "biu" and 0 <= (bits := int(np.bitwise_or.reduce(matrix, None))) < 256:
-        small = matrix.astype(np.uint8)
+        small = matrix.astype(np.uint8, copy=bits <= 1)
         if bits <= 1 and np.count_nonzero(small) < small.size:
             return small, np.array((0, 1)[: bits + 1], matrix.dtype)
         # Translating bytes is several times as quick as indexing. Few are left once the early labels are deleted.
-        cells, present = bytearray(small.tobytes()), np.zeros(256, bool)
+        cells, present = bytearray(np.ascontiguousarray(small).data), np.zeros(256, bool)
         present[small.flat[: 2**16]] = True
         present[np.frombuffer(cells.translate(None, bytes(np.flatnonzero(present).tolist())), np.uint8)] = True
         ranks = np.frombuffer(cells.translate((np.cumsum(present) - 1).astype(np.uint8).tobytes()), np.uint8)
