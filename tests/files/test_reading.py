@@ -331,3 +331,17 @@ def test_coordinates(read, tmp_path, text):
     assert read(NAMED, coordinates=tmp_path / "p.csv").coordinates.tolist() == [[0, 1], [0.1, 5], [2, 2]]
     with pytest.raises(el.InputError, match=r"p.csv: .*instance"):
         read("0,1,1,0,1\n", coordinates=tmp_path / "p.csv")
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|"])
+@pytest.mark.parametrize("alphabet", [2, 10])
+def test_rows_of_digits_are_read_as_any_others(read, separator, alphabet):
+    """A space after each separator, in every other row, sends that row down the general path."""
+    matrix = np.random.default_rng(alphabet).integers(alphabet, size=(40, 30))
+    rows = [["name", *(f"x{x}" for x in range(30))], *([f"c{i}", *map(str, row)] for i, row in enumerate(matrix))]
+    for padding in ("", " "):
+        cls = read("\n".join((separator + padding * (i % 2)).join(row) for i, row in enumerate(rows)))
+        assert cls.matrix.tolist() == matrix.tolist()
+        assert cls.concepts == tuple(row[0] for row in rows[1:])
+    with pytest.raises(el.InputError, match="ragged: line 41 has 30 cells"):
+        read("\n".join(map(separator.join, rows))[:-2])

@@ -99,16 +99,28 @@ def _workbook(source: Source) -> Grid:
         with closing(load_workbook(source.path, read_only=True)) as book:
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # Some writers state them wrongly.
-            filled = [s.title for s in book.worksheets if any(cell is not None for row in s.values for cell in row)]
+            sheets = book.worksheets
+            filled = [s.title for s in sheets if len(sheets) == 1 or any(map(_is_filled, s.values))]
             title = _choose("sheets", filled, source.sheet)
-            rows = [[FORMULA if cell.data_type == "f" else cell.value for cell in row] for row in book[title].rows]
+            rows = list(map(list, book[title].values))
+            if any(map(_may_be_formula, set(chain(*rows)))):  # Only the slower cells tell a formula from such a text.
+                rows = [[FORMULA if cell.data_type == "f" else cell.value for cell in row] for row in book[title].rows]
         if any(FORMULA in row for row in rows):
             with closing(load_workbook(source.path, read_only=True, data_only=True)) as book:
                 book[title].reset_dimensions()
                 rows[source.skip :] = map(_computed, rows[source.skip :], book[title].iter_rows(source.skip + 1))
-    while not any(cell is not None for cell in rows[-1]):  # Rows that only have a style.
+    while rows and not _is_filled(rows[-1]):  # Rows that only have a style.
         rows.pop()
     return from_cells(rows, source.skip)
+
+
+def _may_be_formula(value: Any) -> bool:
+    """That of an array or a data table is an object."""
+    return value.startswith("=") if isinstance(value, str) else not isinstance(value, int | float | None)
+
+
+def _is_filled(row: Sequence[Any]) -> bool:
+    return any(cell is not None for cell in row)
 
 
 def _computed(row: list[Any], cells: Sequence[Any]) -> list[Any]:

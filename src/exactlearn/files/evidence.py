@@ -46,7 +46,7 @@ def is_header(grid: Grid, has_blanks: bool) -> bool:
     labels = labels_below(grid)
     if top[0] == "" and len(set(titles)) == len(titles):
         numbered = counts_up(side) or (len(titles) > 1 and counts_up(titles))
-        return are_names(side, labels) or (not has_blanks and (numbered or are_names(titles, labels)))
+        return (not has_blanks and (numbered or are_names(titles, labels))) or are_names(side, labels)
     if len(top) > 1 and NAME_TITLE.fullmatch(str(top[0])) and top[0] not in {*labels, *side, *top[1:]}:
         return True
     if str(top[0]).startswith("# ") and not any(map(is_word, side)):  # As NumPy writes it.
@@ -79,7 +79,7 @@ def without_titles(grid: Grid, header: bool | None = None, has_blanks: bool = Fa
     counts = np.count_nonzero(grid.cells[:SAMPLE_LINES], axis=1)
     spaced = grid.separator == " "
     sparse = (counts <= 2) & (2 * counts <= counts.max()) & (grid.cells[:SAMPLE_LINES, -1] == BLANK)
-    fits = np.isin(counts[-1] - counts, (0, 1)) if spaced else ~sparse
+    fits = (counts == counts[-1]) | (counts == counts[-1] - 1) if spaced else ~sparse
     start = int(fits.argmax())
     if not start:
         return grid

@@ -147,11 +147,12 @@ def _has_header(grid: Grid, options: Options) -> bool:
     if not len(grid) or grid.lines[0] != line:  # It is blank where it matters.
         return False
     repeats = (grid.cells == grid.cells[0]).all(axis=1) & (grid.lines > line)
-    if evidence.is_header(grid.rows(~repeats), options.blank is not None):
+    others = grid.rows(~repeats) if repeats.any() else grid
+    if evidence.is_header(others, options.blank is not None):
         if repeats.any():
             raise InputError(f"line {grid.lines[repeats][0]} repeats the header: remove it, or give --no-header")
         return True
-    if evidence.could_be_header(grid.rows(~repeats)):
+    if evidence.could_be_header(others):
         raise InputError(
             f"line {line} ({_some(grid.text(0))}) could be a header or a concept:"
             " give --header or --no-header (header=True or False), or --skip N (skip=) to pass over titles"

@@ -130,7 +130,7 @@ def _ranked(places: NDArray[Any], labels: Any) -> tuple[NDArray[Any], NDArray[An
     if places.dtype.kind not in "iu" or places.min() < 0 or places.max() >= count:
         raise InputError('with "labels", the matrix must hold their places')
     ranks, ordered = encode(as_array([labels]))
-    return ranks[0][places], ordered
+    return places if ranks[0].tolist() == list(range(count)) else ranks[0][places], ordered
 
 
 def _hashable(names: Any, depth: int = 8) -> Any:

@@ -124,8 +124,8 @@ def _check_rows(grid: Grid, names: list[str], has_header: bool) -> None:
     fix = f"remove it, or {VERBATIM}"
     if TOTALS.fullmatch(names[-1]):
         raise InputError(f"line {grid.lines[-1]} looks like totals: {fix}")
-    for line, name in zip(grid.lines, names):
-        if name.startswith("# "):
+    for line, name in zip(grid.lines.tolist(), names):
+        if name[:2] == "# ":
             raise InputError(f"line {line} could be a comment or a concept: {fix}")
     for row in [-1] if has_header else [0, -1]:
         if " " in names[row] and not grid.cells[row].any():

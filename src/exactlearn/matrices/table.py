@@ -91,8 +91,9 @@ def _names(what: str, names: Any, count: int) -> Sequence[Hashable]:
         return range(count)
     if isinstance(names, str | set | frozenset) or not isinstance(names, Iterable):
         raise InputError(f"{what} names must be a list, not {names!r}")
-    listed = names.tolist() if hasattr(names, "tolist") else names
-    listed = tuple(tuple(name) if isinstance(name, list) else name for name in listed)
+    listed = tuple(names.tolist() if hasattr(names, "tolist") else names)
+    if any(issubclass(kind, list) for kind in set(map(type, listed))):
+        listed = tuple(tuple(name) if isinstance(name, list) else name for name in listed)
     if len(listed) != count:
         raise InputError(f"there are {len(listed)} {what} names for {count} {what}s")
     return listed

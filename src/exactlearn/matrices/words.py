@@ -14,13 +14,14 @@ MISSING = re.compile(r"|\?|na|n/a|<na>|-?nan|nat|null|#(n/a|div/0!|value!|ref!|n
 MAX_DIGITS = 99  # A longer run of digits is a word, such as a row of labels.
 BOOLEANS = {"true": True, "false": False}
 ANSWERS = ("yes", "no")
+PLAIN_WORDS = {*BOOLEANS, *ANSWERS}
 FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def cleaned(text: str) -> str:
     """Undo `as_text`, and drop the differences that nobody can see."""
     text = unicodedata.normalize("NFC", text).strip()
-    return text[1:] if text.startswith("'") and text.lstrip("'").startswith(FORMULA_SIGNS) else text
+    return text[1:] if text[:1] == "'" and text.lstrip("'").startswith(FORMULA_SIGNS) else text
 
 
 def as_text(text: str) -> str:
@@ -48,7 +49,7 @@ def meanings(words: Sequence[str], decimal_comma: bool = False) -> list[Any]:
 
 
 def _meaning(word: str, decimal_comma: bool) -> Any:
-    if len(word) > MAX_DIGITS or (len(word) > 5 and "A" <= word[0] <= "z"):
+    if len(word) > MAX_DIGITS or ("A" <= word < "{" and word.lower() not in PLAIN_WORDS):
         return word
     if WHOLE.fullmatch(word):
         return int(word)
