@@ -88,7 +88,7 @@ def new_arrays(game: Game, limits: Limits) -> SearchArrays:
         ints=np.empty(levels * (items // 2 + 2 * max(queries, widest)), np.int64),
         core=np.empty(items, np.int64),
         spare_sets=np.empty(scratch + (widest + 32) * (words + 1) + queries_room + reply_words + 64, np.uint64),
-        spare_ints=np.empty(7 * queries + widest + BLOCK * labels + items + CANDIDATES, np.int64),
+        spare_ints=np.empty(7 * queries + 4 * widest + BLOCK * labels + items + CANDIDATES, np.int64),
         shelf=np.empty(0, np.uint64),
         chain=np.empty(0, np.int64),
         stock=np.empty(0, np.int32),

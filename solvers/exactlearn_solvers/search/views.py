@@ -40,16 +40,43 @@ def _squeeze(source: Pointer, plan: Pointer, parts: int, target: Pointer) -> int
 
 
 @inner
-def _same_replies(one: Pointer, other: Pointer, count: int, stride: int) -> bool:
-    """Whether each reply in `one` is also in `other`."""
+def _first_slot(digest: np.uint64, slots: int) -> int:
+    return np.int64(digest >> np.uint64(20)) & (slots - 1)  # type: ignore[return-value]
+
+
+@inner
+def _slot_of(reply: Pointer, replies: Pointer, stride: int, table: Pointer, slots: int) -> int:
+    """Where a hash table of `replies`, each by its number plus one, has this reply or would put it."""
+    mixed = ZERO
+    for word in range(stride):
+        mixed = (mixed ^ mixed >> np.uint64(32) ^ reply[word]) * np.uint64(0x9E3779B97F4A7C15)
+    slot = _first_slot(mixed >> np.uint64(20), slots)
+    while table[slot] and not _is_same(reply, at(replies, (table[slot] - 1) * stride), stride):
+        slot = (slot + 1) & (slots - 1)
+    return slot
+
+
+@inner
+def _is_same(one: Pointer, other: Pointer, stride: int) -> bool:
+    return one[0] == other[0] and is_inside(one, other, stride)
+
+
+@inner
+def _same_replies(one: Pointer, other: Pointer, count: int, stride: int, table: Pointer) -> bool:
+    """Whether each reply in `one` is also in `other`. `table` is scratch for four times as many numbers."""
+    first, slots = 0, 4
+    while first < count and _is_same(at(one, first * stride), at(other, first * stride), stride):
+        first += 1
+    if first == count:
+        return True
+    while slots < 2 * count:
+        slots *= 2
+    clear(table, slots)
     for reply in range(count):
-        mine, tried, match = at(one, reply * stride), 0, reply
-        while mine[0] != other[match * stride] or not is_inside(mine, at(other, match * stride), stride):
-            tried += 1
-            match = match + 1 if match + 1 < count else 0
-            if tried == count:
-                return False
-    return True
+        table[_slot_of(at(other, reply * stride), other, stride, table, slots)] = reply + 1
+    while first < count and table[_slot_of(at(one, first * stride), other, stride, table, slots)]:
+        first += 1
+    return first == count
 
 
 @inner
@@ -90,11 +117,6 @@ def _rank_moves(arrays: SearchArrays, frame: Record) -> None:
         move.largest = found[MEASURES * move.query + LARGEST]
     frame.last = frame.first + kept
     state.work += 60 * kept
-
-
-@inner
-def _first_slot(digest: np.uint64, slots: int) -> int:
-    return np.int64(digest >> np.uint64(20)) & (slots - 1)  # type: ignore[return-value]
 
 
 @inner
@@ -161,6 +183,7 @@ def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> int:
     while slots < 2 * offered:
         slots *= 2
     seen, keys = at(arrays.spare_ints, 0), at(arrays.spare_ints, slots)
+    scratch = at(keys, offered)
     clear(seen, slots)
     drafts, kept, branching, until = frame.first + offered, 0, 1, state.work + state.longest_build
     if frame.seen:
@@ -218,7 +241,7 @@ def build_view(arrays: SearchArrays, frame: Record, parent: Record) -> int:
         while seen[slot]:
             earlier = moves[drafts + seen[slot] - 1]
             if earlier.score == np.int64(digest) and earlier.count == count:  # noqa: SIM102
-                if _same_replies(at(arrays.sets, earlier.start), at(arrays.sets, top), count, words + 1):
+                if _same_replies(at(arrays.sets, earlier.start), at(arrays.sets, top), count, words + 1, scratch):
                     break
             slot = (slot + 1) & (slots - 1)
         if seen[slot]:
