@@ -102,7 +102,7 @@ def _workbook(source: Source) -> Grid:
             sheets = book.worksheets
             filled = [s.title for s in sheets if len(sheets) == 1 or any(map(_is_filled, s.values))]
             title = _choose("sheets", filled, source.sheet)
-            rows = list(map(list, book[title].values))
+            rows: list[Sequence[Any]] = list(book[title].values)
             if any(map(_may_be_formula, set(chain(*rows)))):  # Only the slower cells tell a formula from such a text.
                 rows = [[FORMULA if cell.data_type == "f" else cell.value for cell in row] for row in book[title].rows]
         if any(FORMULA in row for row in rows):
@@ -123,7 +123,7 @@ def _is_filled(row: Sequence[Any]) -> bool:
     return any(cell is not None for cell in row)
 
 
-def _computed(row: list[Any], cells: Sequence[Any]) -> list[Any]:
+def _computed(row: Sequence[Any], cells: Sequence[Any]) -> list[Any]:
     """Return the values that a spreadsheet program stored for a row with formulas."""
     for written, cell in zip(row, cells):
         if written is FORMULA and cell.value is None and cell.data_type != "str":  # "str" marks an empty result.
