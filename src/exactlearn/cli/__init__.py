@@ -1,5 +1,7 @@
 """The `exactlearn` command. Each module of `commands` is a subcommand, and imports the library only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import pkgutil
@@ -81,5 +83,6 @@ for _module in pkgutil.iter_modules(commands.__path__):
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal cannot show must not lose the result.
         sys.stdout.reconfigure(errors="backslashreplace")
+    atexit.register(gc.freeze)  # A last collection among Numba's objects would take a fifth of a small solve's time.
     with native_memory_errors():
         app(prog_name="exactlearn", windows_expand_args=False)
