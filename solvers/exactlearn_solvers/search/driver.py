@@ -168,6 +168,8 @@ class QuerySearch:
     def _meet(self, membership: Membership) -> None:
         """Only the full search is shared. Until it has begun, it has no path to speak of."""
         full = self.stacks[0]
+        if not membership.team.is_due():
+            return
         if full.budget == NONE:
             membership.meet([0])
         elif seats := membership.meet(path_of(full.arrays)):

@@ -253,7 +253,9 @@ def _next_move(arrays: SearchArrays, frame: Record) -> None:
             # The best move is everyone's, since no other is needed if it works.
             if not frame.company or not frame.failures:
                 return
-            if is_dealt(_orbit(arrays, frame, frame.move), frame.seat, frame.company + 1):
+            # With a table up to symmetry, moves whose replies may be images of each other go into one hand.
+            card = move.largest if len(arrays.chain) else _orbit(arrays, frame, frame.move)
+            if is_dealt(card, frame.seat, frame.company + 1):
                 return
             frame.passed = frame.move + 1
         frame.move += 1

@@ -9,14 +9,15 @@ from exactlearn_solvers.games.teamwork import Seat, mark
 from exactlearn_solvers.runtime.jit import inner, lean_kernel
 from exactlearn_solvers.search.layout import OPEN, Record, SearchArrays
 from exactlearn_solvers.search.machine import refute
-from exactlearn_solvers.search.sets import has, list_items
+from exactlearn_solvers.search.sets import has, list_items, sort
+from exactlearn_solvers.symmetry.chains import follow
 
 MOST_LOOKED = 2**20  # Items of a frame's replies that are looked up at one meeting.
 
 
 def path_of(arrays: SearchArrays) -> list[int]:
     marks = np.empty(arrays.state["depth"][0] + 1, np.int64)
-    _mark_frames(arrays.frames, arrays.ints, marks)
+    _mark_frames(arrays, marks)
     return marks.tolist()
 
 
@@ -28,9 +29,16 @@ def take_seats(arrays: SearchArrays, seats: list[Seat]) -> None:
 
 
 @lean_kernel
-def _mark_frames(frames: np.ndarray, ints: Ints, marks: Ints) -> None:
+def _mark_frames(arrays: SearchArrays, marks: Ints) -> None:
+    """A set that has an image in the table has the mark of that, so that its whole orbit is worked on as one."""
+    images = at(arrays.spare_ints, 0)
     for level in range(len(marks)):
-        marks[level] = mark(at(ints, frames[level].items), frames[level].size) + frames[level].budget
+        frame = arrays.frames[level]
+        items = at(arrays.ints, frame.items)
+        if frame.path != NONE:
+            follow(at(arrays.chain, 0), frame.path, items, frame.size, images)
+            sort(images, frame.size)
+        marks[level] = mark(items if frame.path == NONE else images, frame.size) + frame.budget
 
 
 @inner
