@@ -21,7 +21,8 @@ from cells import shuffled, timed_solve, warm_up
 from exactlearn.jobs.leading import Leader
 from mean import wordle
 
-CELLS = ["mean(mq) random:290,60,100,0.15", "eq random:150,52,102,0.4"]
+CELLS = ["mean(mq) random:280,64,207,0.15", "eq random:150,52,109,0.4", "mq_eq random:150,48,7"]
+CELLS += ["cs_min(slack=1) monotone_dnf:6,3,3"]
 
 
 class Meetings:
