@@ -29,16 +29,16 @@ class LargestSet:
 
     def settles(self, forced: Any = (), barred: Any = (), steps: int | None = None) -> bool:
         """Search the sets with all of some points and none of others. Return whether so many steps were enough."""
-        progress = self.progress
-        part = Progress(progress.name, progress.limits, progress.bounds)  # Its upper bound is not the class's.
-        chosen = part.run(self.kernel, self.table, np.array(forced, np.int64), np.array(barred, np.int64), steps=steps)
+        progress, case = self.progress, (np.array(forced, np.int64), np.array(barred, np.int64))
+        chosen, part = progress.run_part(
+            self.kernel, self.table, *case, lower=progress.lower, upper=progress.upper, steps=steps
+        )
         if len(chosen):
             self.note(chosen)
-        if (is_settled := part.bounds.exact) and not len(forced) and not len(barred):
+        if part.exact and not len(forced) and not len(barred):
             progress.report(upper=part.upper)
-        part.upper = progress.upper
-        part.check()
-        return is_settled
+        progress.check()
+        return part.exact
 
     def finish(self, group: Permutations, order: Ints) -> None:
         """Close the bounds, under a group on the points. Orbits are tried in the `order` of their first points."""

@@ -56,14 +56,21 @@ class Progress:
 
         It also returns after so many `steps`, and then the job goes on.
         """
+        found, proved = self.run_part(kernel, *arguments, lower=self.lower, upper=self.upper, steps=steps)
+        self.report(proved.lower, proved.upper)
+        return found
+
+    def run_part(
+        self, kernel: Callable[..., Any], *arguments: Any, lower: int, upper: int, steps: int | None = None
+    ) -> tuple[Any, Bounds]:
+        """As `run`, for a kernel whose bounds are not the problem's. They start as given, and are returned."""
         from exactlearn_solvers.runtime import stoppable
 
         self.check()
-        counters = stoppable.new_progress(self.lower, self.upper)
+        counters = stoppable.new_progress(lower, upper)
         allowed = stoppable.UNLIMITED if steps is None else steps
         found, self._stop = stoppable.run(kernel, arguments, counters, self.limits, self.name, allowed)
-        self.report(counters.item(stoppable.LOWER), counters.item(stoppable.UPPER))
-        return found
+        return found, Bounds(counters.item(stoppable.LOWER), counters.item(stoppable.UPPER))
 
     def finish(self, kernel: Callable[..., Any], *arguments: Any) -> Any:
         """As `run`, for a kernel whose answer is of no use if it was stopped."""

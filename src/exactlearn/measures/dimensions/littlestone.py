@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from exactlearn.core.bounds import Bounds
 from exactlearn.measures.dimension import Dimension, DistinctColumns, by_halving
 from exactlearn.measures.progress import Progress
 from exactlearn.measures.registry import register
@@ -63,8 +62,8 @@ def _grow_tree(table: DistinctColumns, progress: Progress, most: int, steps: int
 
     cls, (cells, starts, symbols) = table.cls, table.cells
     slots = min(len(cls) ** 2, MAX_REMEMBERED_SETS, progress.limits.memory // 16 // cells.shape[1])
-    part = Progress(progress.name, progress.limits, Bounds(0, most))
-    tree = part.run(shattered_tree, cells, starts, max(1, slots), steps=steps).tolist()
+    nodes, part = progress.run_part(shattered_tree, cells, starts, max(1, slots), lower=0, upper=most, steps=steps)
+    tree = nodes.tolist()
     sets = [to_int(cell) for cell in cells]
     instances = [cls.instances[x] for x in np.repeat(table.columns, np.diff(starts)).tolist()]
 
@@ -77,6 +76,5 @@ def _grow_tree(table: DistinctColumns, progress: Progress, most: int, steps: int
 
     if part.lower >= progress.lower:
         progress.witness = subtree(1, (1 << len(cls)) - 1)
-    progress.report(part.lower, part.upper if part.upper < most else None)
-    part.lower, part.upper = progress.lower, progress.upper
-    part.check()
+    progress.report(part.lower, None if part.upper == most else part.upper)
+    progress.check()
