@@ -50,7 +50,8 @@ class StarNumber(Dimension):
         for size in distinct[np.argsort(-counts, kind="stable")[:MAX_SIZES]]:
             if progress.lower < np.count_nonzero(sizes == size) < len(cells):
                 stars.settles(barred=np.flatnonzero(sizes != size), steps=STEPS_PER_SIZE)
-        stars.finish(_group_on_cells(table, progress.limits), np.argsort(-sizes, kind="stable"))
+        if not progress.bounds.exact:
+            stars.finish(_group_on_cells(table, progress.limits), np.argsort(-sizes, kind="stable"))
 
     def at_least(self, cls: "UnknownClass", k: int) -> int:
         from exactlearn_solvers.sat.class_bounds import has_star
