@@ -537,7 +537,7 @@ class Symmetry:
             require(moved == game.ranks, "it changes the distance")
 
     def of_set(self, members: int) -> int:
-        return set_of([self.rows[row] for row in rows_of(members)])
+        return moved_set(self.rows, members)
 
     def of_query(self, query: Query) -> Query:
         x, radius = query
@@ -563,6 +563,10 @@ class GameSymmetry(Symmetry):
 
     def of_query(self, query: Query) -> Query:
         return self.images[query]
+
+
+def moved_set(rows: list[int], members: int) -> int:
+    return set_of([rows[row] for row in rows_of(members)])
 
 
 def moved_query(symmetry: Symmetry, query: Query) -> Query:
@@ -1017,7 +1021,7 @@ class Hereditary(ByRules):
         for rows in group:
             require(sorted(numbers(rows, self.n, "a permutation")) == list(range(self.n)), "a permutation is not one")
             self.meter.check(borrow=(len(moves) + self.n) * 8 * len(names))
-            images = [self.name_of(set_of([rows[row] for row in rows_of(name)])) for name in (*taken, *names)]
+            images = [self.name_of(moved_set(rows, name)) for name in (*taken, *names)]
             require(set(images[: len(taken)]) == set(taken), "a permutation changes the set so far")
             require(set(images[len(taken) :]) == set(names), "a permutation changes what may be added")
             moves.append([places[image] for image in images[len(taken) :]])

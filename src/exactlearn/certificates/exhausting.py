@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from exactlearn.certificates.checker import StarNumber, rows_of, set_of
+from exactlearn.certificates.checker import StarNumber, moved_set
 from exactlearn.certificates.proving import Task
 from exactlearn.certificates.questions import Fields
 from exactlearn.certificates.refuting import TooManyCases
@@ -56,7 +56,7 @@ class _Stabilisers:
         moves = class_group(task.problem.cls, task.limits)[:, : claim.n].tolist()
         for rows in moves:
             task.meter.check()
-            rows += [self.points[claim.name_of(set_of([rows[row] for row in rows_of(name)]))] for name in names]
+            rows += [self.points[claim.name_of(moved_set(rows, name))] for name in names]
         self.path: list[Permutations] = [np.array(moves, np.int32).reshape(-1, claim.n + len(names))]
         self.written: list[list[list[int]]] = []
 
