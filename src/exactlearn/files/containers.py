@@ -21,7 +21,6 @@ from exactlearn.matrices.saving import FORMAT, VERSION
 MAX_BYTES = 8 * MAX_CELLS
 PARTS = ("matrix", "concepts", "instances", "coordinates", "distance")
 UNREAD = (".xls", ".ods", ".pdf", ".docx", ".pkl", ".pickle", ".parquet", ".h5", ".mat", ".rds", ".gz", ".zip")
-FORMULA = object()
 Parts = dict[str, Any]
 
 
@@ -103,9 +102,7 @@ def _workbook(source: Source) -> Grid:
             filled = [s.title for s in sheets if len(sheets) == 1 or any(map(_is_filled, s.values))]
             title = _choose("sheets", filled, source.sheet)
             rows: list[Sequence[Any]] = list(book[title].values)
-            if any(map(_may_be_formula, set(chain(*rows)))):  # Only the slower cells tell a formula from such a text.
-                rows = [[FORMULA if cell.data_type == "f" else cell.value for cell in row] for row in book[title].rows]
-        if any(FORMULA in row for row in rows):
+        if any(map(_may_be_formula, set(chain(*rows)))):
             with closing(load_workbook(source.path, read_only=True, data_only=True)) as book:
                 book[title].reset_dimensions()
                 rows[source.skip :] = map(_computed, rows[source.skip :], book[title].iter_rows(source.skip + 1))
@@ -115,7 +112,7 @@ def _workbook(source: Source) -> Grid:
 
 
 def _may_be_formula(value: Any) -> bool:
-    """That of an array or a data table is an object."""
+    """That of an array or a data table is an object. A cell that only looks like one has itself as its value."""
     return value.startswith("=") if isinstance(value, str) else not isinstance(value, int | float | None)
 
 
@@ -126,7 +123,7 @@ def _is_filled(row: Sequence[Any]) -> bool:
 def _computed(row: Sequence[Any], cells: Sequence[Any]) -> list[Any]:
     """Return the values that a spreadsheet program stored for a row with formulas."""
     for written, cell in zip(row, cells):
-        if written is FORMULA and cell.value is None and cell.data_type != "str":  # "str" marks an empty result.
+        if _may_be_formula(written) and cell.value is None and cell.data_type != "str":  # "str" marks an empty result.
             raise InputError(f"row {cell.row} holds formulas without values: open it in a spreadsheet and save it")
     return [cell.value for cell in cells]
 
