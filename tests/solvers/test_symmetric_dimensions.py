@@ -28,19 +28,22 @@ def eager(monkeypatch):
         monkeypatch.setattr(exhausting, name, value)
 
 
-def matrix_of(seed):
+def matrix_of(seed, measure):
+    """The brute forces of `td` and `rtd` can afford more instances."""
+    length, twins = (10, None) if measure in ("td", "rtd") else (8, 3)
     matrix, _ = symmetric_class(seed)
     if seed % 4 == 0:  # A linear code, whose stabilisers are large.
-        matrix = np.unique(
-            families.power_set(4).matrix @ np.random.default_rng(seed).integers(0, 2, (4, 8)) % 2, axis=0
-        )
-    return np.hstack([matrix, (matrix[:, :3] + seed % 2) % (matrix.max() + 1)]) if seed % 5 == 0 else matrix
+        generator = np.random.default_rng(seed).integers(0, 2, (4, length))
+        matrix = np.unique(families.power_set(4).matrix @ generator % 2, axis=0)
+    if seed % 5 == 0:
+        matrix = np.hstack([matrix, (matrix[:, :twins] + seed % 2) % (matrix.max() + 1)])
+    return np.unique(matrix % 2, axis=0) if measure == "vc" else matrix
 
 
 def certified(measure):
     """Solve each class as the brute force does, and yield its certificate's document."""
     for seed in range(ROUNDS):
-        matrix = np.unique(matrix_of(seed) % 2, axis=0) if measure == "vc" else matrix_of(seed)
+        matrix = matrix_of(seed, measure)
         if measure == "xtd" and (matrix.max() + 1) ** matrix.shape[1] > 2**10:  # Too many labellings to try.
             continue
         result = el.solve(matrix, measure)
